@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+
+# MLIR identifies types by their spelled names, so use the compiler that built it.
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  set(CMAKE_CXX_COMPILER clang++-22)
+endif()
+project(nekc VERSION 0.1.0 LANGUAGES C CXX)
+
+option(NEKC_BUILD_TESTS "Build the test programs" ${PROJECT_IS_TOP_LEVEL})
+option(NEKC_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_options(-Wall -Wextra -Wno-unused-parameter
+                    $<$<BOOL:${NEKC_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_link_options($<$<LINK_LANGUAGE:CXX>:-fuse-ld=lld-22>)
+endif()
+
+add_subdirectory(runtime)
+add_subdirectory(compiler)
+if(NEKC_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

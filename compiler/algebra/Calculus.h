@@ -1,0 +1,32 @@
+// Differentiation, and the questions about linearity that go with it.
+
+#ifndef NEKC_ALGEBRA_CALCULUS_H
+#define NEKC_ALGEBRA_CALCULUS_H
+
+#include "algebra/Graph.h"
+
+namespace nekc::algebra {
+
+/// The roots' derivatives by the chain rule, given those of the leaves.
+std::vector<Expr>
+differentiate(Graph &graph, llvm::ArrayRef<Expr> roots,
+              llvm::function_ref<Expr(unsigned)> leafDerivative);
+
+/// The roots' partial derivatives in one leaf.
+std::vector<Expr> partialDerivatives(Graph &graph, llvm::ArrayRef<Expr> roots,
+                                     unsigned leaf);
+
+/// Whether each root is a sum of variables times coefficients that are free of
+/// variables. Zero is such a sum; other constants are not.
+bool isLinear(const Graph &graph, llvm::ArrayRef<Expr> roots,
+              llvm::function_ref<bool(unsigned)> isVariable);
+
+/// Numbers that are equal for roots that are the same rational function of the
+/// leaves and of the other operations' results, however it is written. They are
+/// values at a fixed pseudo-random point of a 61-bit prime field.
+std::vector<uint64_t> fingerprints(const Graph &graph,
+                                   llvm::ArrayRef<Expr> roots);
+
+} // namespace nekc::algebra
+
+#endif // NEKC_ALGEBRA_CALCULUS_H

@@ -1,0 +1,35 @@
+// Orthonormal modes in place of quadrature points.
+//
+// A rule with n points has n functions that are orthonormal under its weights.
+// In that basis the rule's inner product is a plain sum, whether or not the
+// rule is exact, and hierarchical bases have few nonzero coefficients.
+
+#ifndef NEKC_ELEMENT_MODES_H
+#define NEKC_ELEMENT_MODES_H
+
+#include "element/Element.h"
+
+namespace nekc {
+
+/// The values, or a derivative in xi, of a function in an element.
+struct Evaluation {
+  Element element;
+  int direction = kValue;
+  /// Differentiate the interpolant through the points, not the function.
+  bool collocated = false;
+
+  auto operator<=>(const Evaluation &) const = default;
+};
+
+/// One chain per evaluation, from DoFs to coefficients, all with one result
+/// shape, such that for any two of them
+///   sum_q w_q f(q) g(q) = sum_i chain_f(f)_i chain_g(g)_i.
+/// Modes on which all vanish are left out. Chains that can share their first
+/// sweeps have equal ones. On tensor cells a chain starts with one sweep per
+/// direction, first direction first. Not for `Points`.
+std::vector<Chain> toOrthonormalModes(const Rule &rule,
+                                      std::span<const Evaluation> evaluations);
+
+} // namespace nekc
+
+#endif // NEKC_ELEMENT_MODES_H

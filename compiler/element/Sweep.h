@@ -1,0 +1,70 @@
+// Linear maps written as small matrices applied along lines of an array.
+
+#ifndef NEKC_ELEMENT_SWEEP_H
+#define NEKC_ELEMENT_SWEEP_H
+
+#include <cstddef>
+#include <vector>
+
+namespace nekc {
+
+/// A row-major matrix. Entries that are zero in exact arithmetic are 0.0.
+struct Table {
+  int rows = 0;
+  int columns = 0;
+  std::vector<double> values;
+
+  Table() = default;
+  Table(int rows, int columns)
+      : rows(rows), columns(columns),
+        values(static_cast<size_t>(rows) * columns) {}
+
+  double &operator()(int row, int column) {
+    return values[static_cast<size_t>(row) * columns + column];
+  }
+  double operator()(int row, int column) const {
+    return values[static_cast<size_t>(row) * columns + column];
+  }
+  bool operator==(const Table &) const = default;
+};
+
+/// Lines that share some columns of a table. For each line l < count,
+///   result[out[r] + l * outStep] +=
+///       sum_c table(r, columns[c]) * input[in[c] + l * inStep].
+/// Groups may overlap; the lines of one group do not.
+struct LineGroup {
+  std::vector<int> columns;
+  std::vector<int> in;
+  std::vector<int> out;
+  int count = 1;
+  int inStep = 0;
+  int outStep = 0;
+
+  bool operator==(const LineGroup &) const = default;
+};
+
+/// Where a table is applied: along one axis of an array, or on listed groups.
+struct Lines {
+  /// The row-major extents of the result.
+  std::vector<int> resultShape;
+  /// Counted from the slowest; used when there are no groups. The input then
+  /// has the result's extents on all other axes.
+  int axis = 0;
+  std::vector<LineGroup> groups;
+
+  bool operator==(const Lines &) const = default;
+};
+
+struct Sweep {
+  Table table;
+  Lines lines;
+
+  bool operator==(const Sweep &) const = default;
+};
+
+/// Sweeps applied one after another.
+using Chain = std::vector<Sweep>;
+
+} // namespace nekc
+
+#endif // NEKC_ELEMENT_SWEEP_H

@@ -1,0 +1,139 @@
+// A checked source file: what the front end hands on.
+//
+// Nothing here can be wrong any more. Tensors are scalarised, and derivatives
+// are in reference coordinates.
+
+#ifndef NEKC_FRONTEND_PROGRAM_H
+#define NEKC_FRONTEND_PROGRAM_H
+
+#include "algebra/Graph.h"
+#include "element/Element.h"
+
+#include <string>
+
+namespace nekc {
+
+struct SourcePosition {
+  std::string file;
+  int line = 0;
+  int column = 0;
+};
+
+/// Spaces are the two built-in ones, then those declared.
+inline constexpr int kElementSpace = 0;
+inline constexpr int kPointsSpace = 1;
+
+struct Function {
+  enum class Role : uint8_t { Trial, Test, Field };
+
+  std::string name;
+  Role role = Role::Trial;
+  int space = 0;
+  int components = 1;
+};
+
+struct Param {
+  std::string name;
+  int size = 1;
+  /// Row-major; empty where there is no default.
+  std::vector<double> defaults;
+};
+
+/// What a leaf of the expression graph stands for.
+struct Leaf {
+  enum class Kind : uint8_t {
+    /// A component of trial function or field `index` at the point.
+    Function,
+    /// A component of x at the point.
+    Coordinate,
+    /// A component of x at vertex `index`, in lattice order.
+    Vertex,
+    /// An entry of param `index`.
+    Param,
+    /// The rule's weight on the reference cell.
+    Weight,
+  };
+
+  Kind kind = Kind::Weight;
+  int index = 0;
+  int component = 0;
+  /// For functions and coordinates: kValue, or the xi to differentiate in.
+  int direction = kValue;
+
+  auto operator<=>(const Leaf &) const = default;
+};
+
+/// Adds sum_q value(q) * phi_i(q) to entry i of a component of a test function,
+/// with phi the basis of its space, or that basis' derivative in xi_direction.
+struct Term {
+  int function = 0;
+  int component = 0;
+  int direction = kValue;
+  algebra::Expr value = 0;
+};
+
+/// All terms under one rule. Weight and |det J| are part of their values; a
+/// term is never zero, and no two share function, component and direction.
+struct Integral {
+  Rule rule;
+  /// Whether functions, but not the coordinates, take the collocation
+  /// derivative. Those in `points` always do.
+  bool collocated = false;
+  std::vector<Term> terms;
+};
+
+struct Block {
+  std::string name;
+  Shape shape = Shape::Seg;
+  /// Whether `geometry = affine`; the element is then of degree 1.
+  bool affine = false;
+  Element geometry;
+  /// Elements per group of an interleaved layout; 1 is `elementwise`.
+  int interleave = 1;
+  /// The rule of the space `points`, if the block has one.
+  std::optional<Rule> rule;
+  /// By space. Missing where the space does not exist on this block, and then
+  /// no operator uses it.
+  std::vector<std::optional<Element>> elements;
+  /// det(dx/dxi), with its sign. Where it is constant over an element it uses
+  /// only `Vertex` leaves.
+  algebra::Expr jacobianDeterminant = 0;
+  SourcePosition position;
+};
+
+/// Every operator is written as a form. An interpolation tests against a
+/// function in `points`, without weight; one number tests against a function in
+/// `element`, and its output is then summed. Both are called "value".
+struct Operator {
+  struct OnBlock {
+    int block = 0;
+    /// Empty for a form that is zero.
+    std::vector<Integral> integrals;
+  };
+
+  std::string name;
+  /// Indices of functions, in the order of x and of y.
+  std::vector<int> inputs;
+  std::vector<int> outputs;
+  bool isNumber = false;
+  std::vector<OnBlock> blocks;
+  SourcePosition position;
+};
+
+struct Program {
+  int dim = 0;
+  std::vector<std::string> spaces;
+  std::vector<Function> functions;
+  std::vector<Param> params;
+  std::vector<Block> blocks;
+  /// Those to compile, in declaration order.
+  std::vector<Operator> operators;
+
+  algebra::Graph graph;
+  /// By the graph's leaf ids.
+  std::vector<Leaf> leaves;
+};
+
+} // namespace nekc
+
+#endif // NEKC_FRONTEND_PROGRAM_H

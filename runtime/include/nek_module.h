@@ -1,0 +1,143 @@
+/* The interface between compiled kernels and their callers. C99, no library. */
+
+#ifndef NEK_MODULE_H
+#define NEK_MODULE_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define NEK_ABI_VERSION 1
+
+/* Scratch and stored data start at a multiple of this many bytes. */
+#define NEK_ALIGNMENT 64
+
+/* One argument of a kernel. With n local DoFs, entry i of element e of
+   component c is data[c * stride + j], where j is
+     map[e * n + i]                  with a map,
+     e * n + i                       in the elementwise layout,
+     ((e / W) * n + i) * W + e % W   in the layout interleaved(W).
+   Params, coordinates ([element][node][dim]) and stored data use only `data`.
+ */
+typedef struct nek_array {
+  void *data;
+  int64_t stride;
+  const int32_t *map; /* null for none; the space `points` takes none */
+  int64_t add; /* an output is overwritten if 0; with a map it always adds */
+} nek_array;
+
+/* Works on elements [begin, end), and touches no entry of any other. */
+typedef void (*nek_kernel_function)(const nek_array *arguments, void *scratch,
+                                    int64_t begin, int64_t end);
+
+typedef enum nek_slot_kind {
+  NEK_SLOT_INPUT,
+  NEK_SLOT_OUTPUT,
+  NEK_SLOT_FIELD,
+  NEK_SLOT_PARAM,
+  NEK_SLOT_COORDINATES,
+  NEK_SLOT_STORED
+} nek_slot_kind;
+
+/* What one argument of a kernel is. */
+typedef struct nek_slot {
+  int64_t kind;  /* a nek_slot_kind */
+  int64_t index; /* into the module's functions or params */
+} nek_slot;
+
+typedef struct nek_kernel {
+  nek_kernel_function function; /* null where there is no such kernel */
+  int64_t n_slots;
+  const nek_slot *slots;
+  int64_t scratch_bytes;
+} nek_kernel;
+
+/* A space on one block. */
+typedef struct nek_element {
+  int64_t n_dofs; /* 0 where the space does not exist on the block */
+  /* (coordinates, output): the nodes' positions, as dim components in the
+     elementwise layout. Modal spaces have none. */
+  nek_kernel nodes;
+} nek_element;
+
+typedef struct nek_block {
+  const char *name;
+  const char *shape;
+  int64_t n_nodes; /* of the geometry */
+  /* If the geometry is `affine`, the reference vertices, [n_nodes][dim]. */
+  const double *affine_vertices;
+  int64_t interleave;          /* W, or 1 for the elementwise layout */
+  const nek_element *elements; /* by space */
+  /* (coordinates, output): det J at n_samples points, [element][sample]. */
+  nek_kernel jacobian;
+  int64_t n_samples;
+} nek_block;
+
+typedef enum nek_role { NEK_TRIAL, NEK_TEST, NEK_FIELD } nek_role;
+
+typedef struct nek_function {
+  const char *name;
+  int64_t role; /* a nek_role */
+  int64_t space;
+  int64_t n_components;
+} nek_function;
+
+typedef struct nek_param {
+  const char *name;
+  int64_t size;
+  const double *defaults; /* null for none */
+} nek_param;
+
+/* An operator on one block. `setup` fills the stored data that `apply` reads,
+   and runs again when one of its arguments changes. The data takes
+   stored_values doubles an element, the count rounded up to a multiple of
+   `width`. `apply` writes every output of the operator. */
+typedef struct nek_block_operator {
+  int64_t block;
+  nek_kernel setup;
+  nek_kernel apply;
+  int64_t stored_values;
+  int64_t width; /* ranges are fastest when they start and end at multiples */
+} nek_block_operator;
+
+typedef struct nek_operator {
+  const char *name;
+  int64_t n_inputs;
+  const int64_t *inputs; /* functions, in the order of x */
+  int64_t n_outputs;
+  const int64_t *outputs; /* functions, in the order of y */
+  /* If 1, the kernels give each element's share as a function in the space
+     `element`, and the operator's value is their sum. */
+  int64_t is_number;
+  int64_t n_blocks;
+  const nek_block_operator *blocks;
+} nek_operator;
+
+/* The built-in spaces come first. */
+enum { NEK_SPACE_ELEMENT, NEK_SPACE_POINTS };
+
+typedef struct nek_module {
+  int64_t abi_version;
+  /* The instruction set extensions that the kernels use, as GCC spells them,
+     separated by commas. */
+  const char *cpu_features;
+  int64_t dim;
+  int64_t n_spaces;
+  const char *const *spaces;
+  int64_t n_blocks;
+  const nek_block *blocks;
+  int64_t n_functions;
+  const nek_function *functions;
+  int64_t n_params;
+  const nek_param *params;
+  int64_t n_operators;
+  const nek_operator *operators;
+} nek_module;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* NEK_MODULE_H */
