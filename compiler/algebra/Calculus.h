@@ -8,6 +8,9 @@
 namespace nekc::algebra {
 
 /// The roots' derivatives by the chain rule, given those of the leaves.
+/// They are linear in the latter. A `select` becomes a select of derivatives,
+/// so nothing leaks from the branch not taken. Roots and absolute values have
+/// slope zero at zero, which gives norm(w) * w its limit there.
 std::vector<Expr>
 differentiate(Graph &graph, llvm::ArrayRef<Expr> roots,
               llvm::function_ref<Expr(unsigned)> leafDerivative);

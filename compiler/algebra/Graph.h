@@ -9,6 +9,7 @@
 #include "llvm/ADT/SmallVector.h"
 
 #include <optional>
+#include <tuple>
 #include <vector>
 
 namespace nekc::algebra {
@@ -28,6 +29,15 @@ enum class Op : uint8_t {
 /// never survives as an operand.
 bool isCondition(Op op);
 
+/// Whether the two operands may change places.
+bool isCommutative(Op op);
+
+/// The number of operands.
+unsigned arity(Op op);
+
+/// The result of an operation on numbers. Not for constants and leaves.
+double compute(Op op, llvm::ArrayRef<double> operands);
+
 /// A node of a graph. Operands have lower numbers than their users.
 using Expr = unsigned;
 
@@ -41,6 +51,8 @@ struct Node {
 };
 
 /// Builds each distinct expression once, folding constants, zeros and ones.
+/// Products are not regrouped, except to merge an exact constant factor, and
+/// the operands of commutative operations are in ascending order.
 class Graph {
 public:
   Expr constant(double value);
@@ -52,6 +64,9 @@ public:
   Expr sub(Expr a, Expr b) { return apply(Op::Sub, {a, b}); }
   Expr mul(Expr a, Expr b) { return apply(Op::Mul, {a, b}); }
   Expr div(Expr a, Expr b) { return apply(Op::Div, {a, b}); }
+  Expr select(Expr condition, Expr a, Expr b) {
+    return apply(Op::Select, {condition, a, b});
+  }
 
   /// Valid until the next node is built.
   const Node &operator[](Expr expr) const { return nodes[expr]; }
@@ -60,14 +75,22 @@ public:
   std::optional<double> asConstant(Expr expr) const;
   bool isZero(Expr expr) const { return asConstant(expr) == 0.0; }
 
-  /// The roots and all that they use, operands first.
-  std::vector<Expr> reachable(llvm::ArrayRef<Expr> roots) const;
+  /// The roots and all that they use, in ascending order: operands first.
+  /// `isOpaque` is asked once per node whether to leave out its operands.
+  std::vector<Expr>
+  reachable(llvm::ArrayRef<Expr> roots,
+            llvm::function_ref<bool(Expr)> isOpaque = nullptr) const;
 
 private:
+  Expr intern(Node node);
+
   std::vector<Node> nodes;
+  /// By operation, and the operands, the value's bits or the leaf's id.
+  llvm::DenseMap<std::tuple<Op, uint64_t, Expr>, Expr> known;
 };
 
 /// The roots with each node for which `replacement` gives a value replaced.
+/// It is asked once per node, and not about what only replaced nodes use.
 std::vector<Expr>
 substitute(Graph &graph, llvm::ArrayRef<Expr> roots,
            llvm::function_ref<std::optional<Expr>(Expr)> replacement);
@@ -75,6 +98,26 @@ substitute(Graph &graph, llvm::ArrayRef<Expr> roots,
 /// The roots' values.
 std::vector<double> evaluate(const Graph &graph, llvm::ArrayRef<Expr> roots,
                              llvm::function_ref<double(unsigned)> leafValue);
+
+/// Computes `visit(expr, results of its operands)` for all that the roots use,
+/// operands first, and returns the roots' results. `visit` may build nodes.
+template <typename Result, typename Visit>
+std::vector<Result> propagate(const Graph &graph, llvm::ArrayRef<Expr> roots,
+                              Visit visit) {
+  llvm::DenseMap<Expr, Result> results;
+  llvm::SmallVector<Result, 3> operands;
+  for (Expr expr : graph.reachable(roots)) {
+    operands.clear();
+    for (Expr operand : graph[expr].operands)
+      operands.push_back(results.at(operand));
+    results.try_emplace(expr, visit(expr, llvm::ArrayRef<Result>(operands)));
+  }
+  std::vector<Result> ofRoots;
+  ofRoots.reserve(roots.size());
+  for (Expr root : roots)
+    ofRoots.push_back(results.at(root));
+  return ofRoots;
+}
 
 } // namespace nekc::algebra
 

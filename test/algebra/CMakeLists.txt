@@ -1,0 +1,1 @@
+nekc_unit_test(algebra-test AlgebraTest.cpp LINK nekc-algebra)
