@@ -1,0 +1,15 @@
+add_library(nek SHARED
+  src/Api.cpp
+  src/Device.cpp
+  src/Geometry.cpp
+  src/Module.cpp
+  src/Plan.cpp
+  src/State.cpp)
+add_library(nekc::nek ALIAS nek)
+target_include_directories(nek PUBLIC include)
+
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/src/Exports.map)
+target_link_options(nek PRIVATE "LINKER:--version-script=${exports}")
+set_target_properties(nek PROPERTIES LINK_DEPENDS ${exports})
+
+include(cmake/NekcAddLibrary.cmake)

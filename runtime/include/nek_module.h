@@ -1,9 +1,10 @@
-/* The interface between compiled kernels and their callers. C99, no library. */
+/* The interface between compiled kernels and their callers. C99, only libc. */
 
 #ifndef NEK_MODULE_H
 #define NEK_MODULE_H
 
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -135,6 +136,49 @@ typedef struct nek_module {
   int64_t n_operators;
   const nek_operator *operators;
 } nek_module;
+
+/* The first extension that the module's kernels use and this processor lacks,
+   or null if they can run here. A name that this header does not know counts as
+   lacking, and comes with the rest of the list. */
+static inline const char *nek_missing_cpu_feature(const nek_module *module) {
+  const char *rest = module->cpu_features;
+  while (*rest) {
+    const size_t length = strcspn(rest, ",");
+    int known = 0;
+#if defined(__x86_64__) && defined(__GNUC__)
+/* A macro, because the built-in takes only literals. */
+#define NEK_CHECK_FEATURE(name)                                                \
+  if (length == sizeof(name) - 1 && strncmp(rest, name, length) == 0) {        \
+    if (!__builtin_cpu_supports(name))                                         \
+      return name;                                                             \
+    known = 1;                                                                 \
+  }
+    __builtin_cpu_init();
+    NEK_CHECK_FEATURE("sse3")
+    NEK_CHECK_FEATURE("ssse3")
+    NEK_CHECK_FEATURE("sse4.1")
+    NEK_CHECK_FEATURE("sse4.2")
+    NEK_CHECK_FEATURE("popcnt")
+    NEK_CHECK_FEATURE("avx")
+    NEK_CHECK_FEATURE("avx2")
+    NEK_CHECK_FEATURE("fma")
+    NEK_CHECK_FEATURE("bmi")
+    NEK_CHECK_FEATURE("bmi2")
+    NEK_CHECK_FEATURE("avx512f")
+    NEK_CHECK_FEATURE("avx512vl")
+    NEK_CHECK_FEATURE("avx512dq")
+    NEK_CHECK_FEATURE("avx512bw")
+    NEK_CHECK_FEATURE("avx512cd")
+    NEK_CHECK_FEATURE("avx512vbmi")
+    NEK_CHECK_FEATURE("avx512vbmi2")
+#undef NEK_CHECK_FEATURE
+#endif
+    if (!known)
+      return rest;
+    rest += length + (rest[length] == ',');
+  }
+  return NULL;
+}
 
 #ifdef __cplusplus
 }

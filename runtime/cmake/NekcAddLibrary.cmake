@@ -1,0 +1,65 @@
+# nekc_add_library(<target> <file.nek>... [DEFINES P=4 ...] [OPTIONS ...])
+#
+# A static library of the files' kernels. Whatever links it can include
+# "<stem>.h" for each file. DEFINES become -D; OPTIONS go to nekc as they are,
+# and nekc runs in the current source folder.
+#
+# Outside nekc's own build, set NEKC_BUILD_DIR to a nekc build tree before
+# including this file. Either way, libnek is the target nekc::nek.
+
+if(NOT TARGET nekc::nek)
+  if(NOT EXISTS "${NEKC_BUILD_DIR}/bin/nekc")
+    message(FATAL_ERROR
+      "NEKC_BUILD_DIR is '${NEKC_BUILD_DIR}', which has no bin/nekc. "
+      "Set it to the absolute path of a finished nekc build.")
+  endif()
+  add_executable(nekc::nekc IMPORTED GLOBAL)
+  set_target_properties(nekc::nekc PROPERTIES
+    IMPORTED_LOCATION "${NEKC_BUILD_DIR}/bin/nekc")
+  add_library(nekc::nek SHARED IMPORTED GLOBAL)
+  set_target_properties(nekc::nek PROPERTIES
+    IMPORTED_LOCATION "${NEKC_BUILD_DIR}/lib/libnek.so"
+    INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_LIST_DIR}/../include")
+endif()
+
+function(nekc_add_library target)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "DEFINES;OPTIONS")
+  if(NOT ARG_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "nekc_add_library(${target}) needs a .nek file")
+  endif()
+  if(TARGET nekc::nekc)
+    set(compiler nekc::nekc)
+  else()
+    set(compiler nekc)
+  endif()
+  list(TRANSFORM ARG_DEFINES PREPEND -D)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.nekc")
+
+  set(objects)
+  foreach(source IN LISTS ARG_UNPARSED_ARGUMENTS)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    cmake_path(GET source STEM LAST_ONLY stem)
+    set(output "${folder}/${stem}")
+    if("${output}.o" IN_LIST objects)
+      message(FATAL_ERROR
+        "nekc_add_library(${target}) has two files called '${stem}', "
+        "whose headers and symbols would clash")
+    endif()
+    add_custom_command(
+      OUTPUT "${output}.o" "${output}.h"
+      COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}"
+      COMMAND ${compiler} "${source}" -o "${output}.o" -MD -MF "${output}.d"
+              ${ARG_DEFINES} ${ARG_OPTIONS}
+      DEPENDS "${source}" ${compiler}
+      DEPFILE "${output}.d"
+      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+      COMMENT "Compiling ${stem}.nek for ${target}"
+      VERBATIM)
+    list(APPEND objects "${output}.o")
+  endforeach()
+
+  add_library(${target} STATIC ${objects})
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
+  target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${folder}>")
+  target_link_libraries(${target} INTERFACE m)
+endfunction()

@@ -1,0 +1,82 @@
+/* libnek: applies the operators of a compiled module to a mesh. C99.
+
+   Each call returns NEK_SUCCESS, or another nek_status with a message in
+   nek_last_error(), and then leaves the context as it was. `count` is an
+   array's length in values, and is checked; an empty array may be null. Setters
+   copy. A context serves one thread at a time. */
+
+#ifndef NEK_H
+#define NEK_H
+
+#include "nek_module.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum nek_status {
+  NEK_SUCCESS,
+  NEK_ERROR_ARGUMENT,    /* a wrong name, count, index or pointer */
+  NEK_ERROR_NOT_SET,     /* the call needs something that is not set */
+  NEK_ERROR_GEOMETRY,    /* an element is degenerate, tangled or not affine */
+  NEK_ERROR_UNSUPPORTED, /* the module cannot run on this device or library */
+  NEK_ERROR_MEMORY,
+  NEK_ERROR_INTERNAL
+} nek_status;
+
+typedef struct nek_context nek_context;
+
+/* `device` is "cpu". The module must outlive the context. On failure *out is
+   null. */
+int nek_create(const nek_module *module, const char *device, nek_context **out);
+
+/* Accepts null. */
+void nek_destroy(nek_context *context);
+
+/* `coordinates` is [element][node][dim]. With an unchanged number of elements
+   all else is kept; a new number unsets the block's maps and the fields that
+   live on it. */
+int nek_set_block(nek_context *context, const char *block, int64_t n_elements,
+                  const double *coordinates, int64_t count);
+
+/* `map` is [element][local dof], with entries in [0, n_dofs). A space has a map
+   on all its blocks, with one n_dofs, or on none. If the space's size changes,
+   its fields are unset. */
+int nek_set_map(nek_context *context, const char *block, const char *space,
+                const int32_t *map, int64_t count, int64_t n_dofs);
+
+/* Tensors are row-major. */
+int nek_set_param(nek_context *context, const char *name, const double *values,
+                  int64_t count);
+
+/* `values` is [component][dof]. */
+int nek_set_field(nek_context *context, const char *name, const double *values,
+                  int64_t count);
+
+/* The DoFs of one component: the map's, or else [block][element][local dof],
+   with the padding of interleaved blocks. */
+int nek_space_size(nek_context *context, const char *space, int64_t *n_dofs);
+
+/* `out` is [dof][dim]. Padding, and DoFs that no map names, get zeros. */
+int nek_node_coordinates(nek_context *context, const char *space, double *out,
+                         int64_t count);
+
+/* The lengths of x and y, which are [function][component][dof]. */
+int nek_operator_size(nek_context *context, const char *name, int64_t *n_in,
+                      int64_t *n_out);
+
+/* y = A(x). Both hold doubles, and must not overlap. */
+int nek_apply(nek_context *context, const char *name, const void *x, void *y);
+
+/* y += A(x). */
+int nek_apply_add(nek_context *context, const char *name, const void *x,
+                  void *y);
+
+/* The message of this thread's last failed call; empty if there was none. */
+const char *nek_last_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* NEK_H */

@@ -1,0 +1,240 @@
+// What follows from a block's coordinates alone.
+
+#include "Geometry.h"
+
+#include "Error.h"
+#include "Module.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+namespace nek {
+
+namespace {
+
+/// Elements per launch of a geometry kernel, which bounds its output's size.
+constexpr int64_t kChunk = 256;
+
+/// The error that a coordinate may carry, relative to its magnitude.
+constexpr double kRounding = 8 * std::numeric_limits<double>::epsilon();
+
+/// How far a vertex may be from its affine position, in edge lengths along each
+/// edge. Mesh generators place vertices to far fewer digits than a double has.
+constexpr double kAffineTolerance = 1e-8;
+
+using Vector = std::array<double, 3>;
+using Matrix = std::array<Vector, 3>;
+
+double determinant(const Matrix &m) {
+  return m[0][0] * (m[1][1] * m[2][2] - m[1][2] * m[2][1]) -
+         m[0][1] * (m[1][0] * m[2][2] - m[1][2] * m[2][0]) +
+         m[0][2] * (m[1][0] * m[2][1] - m[1][1] * m[2][0]);
+}
+
+/// Runs a kernel of (coordinates, output) on the first `count` elements.
+void runGeometryKernel(const Device &device, const nek_kernel &kernel,
+                       const double *coordinates, double *output,
+                       int64_t stride, int64_t count) {
+  std::array<nek_array, 2> arguments = {
+      nek_array{const_cast<double *>(coordinates), 0, nullptr, 0},
+      nek_array{output, stride, nullptr, 0}};
+  device.launch(kernel, arguments.data(), count);
+}
+
+/// The checks on one element.
+class Cell {
+public:
+  Cell(const nek_block &block, int64_t dim, const double *coordinates,
+       int64_t number)
+      : block(block), dim(dim), number(number),
+        nodes(view(coordinates + number * block.n_nodes * dim,
+                   block.n_nodes * dim)) {}
+
+  void checkFinite() const {
+    if (!std::ranges::all_of(nodes, [](double x) { return std::isfinite(x); }))
+      reject("has a coordinate that is not finite");
+  }
+
+  void checkJacobian(std::span<const double> determinants) const {
+    double noise = determinantNoise();
+    bool positive = false, negative = false, vanishes = false;
+    for (double value : determinants) {
+      if (!std::isfinite(value))
+        reject("is too large: its Jacobian determinant overflows");
+      (value > noise ? positive : value < -noise ? negative : vanishes) = true;
+    }
+    if (positive && negative)
+      reject("is tangled: its Jacobian determinant changes sign; check the "
+             "order of its nodes, whose first direction runs fastest");
+    if (vanishes)
+      reject("is degenerate: its Jacobian determinant vanishes");
+  }
+
+  /// The edges at vertex 0 fix the affine map; other vertices must follow it.
+  void checkAffine() const {
+    Matrix edges = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    for (int64_t vertex = 1; vertex < block.n_nodes; ++vertex) {
+      Vector steps = referenceSteps(vertex);
+      if (std::ranges::count(steps, 0.0) == 2)
+        edges[std::ranges::max_element(steps) - steps.begin()] = offset(vertex);
+    }
+    for (int64_t vertex = 1; vertex < block.n_nodes; ++vertex) {
+      Vector steps = referenceSteps(vertex), error = offset(vertex);
+      for (int64_t edge = 0; edge < dim; ++edge)
+        for (int64_t k = 0; k < dim; ++k)
+          error[k] -= steps[edge] * edges[edge][k];
+      if (!isNegligible(error, edges))
+        reject("is not an affine image of the reference ", block.shape,
+               ": vertex ", vertex, " is ",
+               std::hypot(error[0], error[1], error[2]),
+               " away from where the edges at vertex 0 put it; use `geometry = "
+               "lagrange(1)`, or check that the vertices are in lattice order");
+    }
+  }
+
+private:
+  template <typename... Parts>
+  [[noreturn]] void reject(const Parts &...parts) const {
+    fail(NEK_ERROR_GEOMETRY, "element ", number, " of block `", block.name,
+         "` ", parts...);
+  }
+
+  Vector offset(int64_t node) const {
+    Vector result = {};
+    for (int64_t k = 0; k < dim; ++k)
+      result[k] = nodes[node * dim + k] - nodes[k];
+    return result;
+  }
+
+  /// From reference vertex 0, in edges; these have length 2.
+  Vector referenceSteps(int64_t vertex) const {
+    const double *reference = block.affine_vertices;
+    Vector result = {};
+    for (int64_t k = 0; k < dim; ++k)
+      result[k] = (reference[vertex * dim + k] - reference[k]) / 2;
+    return result;
+  }
+
+  /// How much rounding the coordinates can change det J: the sum over the axes
+  /// of the error along one times the half-widths along the others.
+  double determinantNoise() const {
+    Vector error = {}, half = {1, 1, 1};
+    for (int64_t k = 0; k < dim; ++k) {
+      double low = nodes[k], high = nodes[k];
+      for (int64_t node = 1; node < block.n_nodes; ++node) {
+        low = std::min(low, nodes[node * dim + k]);
+        high = std::max(high, nodes[node * dim + k]);
+      }
+      error[k] = kRounding * std::max(-low, high);
+      half[k] = (high - low) / 2;
+    }
+    return error[0] * half[1] * half[2] + half[0] * error[1] * half[2] +
+           half[0] * half[1] * error[2];
+  }
+
+  /// Whether a displacement is rounding, or small along every edge. Measuring
+  /// along the edges holds a thin cell to its thickness.
+  bool isNegligible(const Vector &error, const Matrix &edges) const {
+    auto largest = [](const auto &values) {
+      auto [low, high] = std::ranges::minmax(values);
+      return std::max(-low, high);
+    };
+    if (largest(error) <= 4 * kRounding * largest(nodes))
+      return true;
+    // Cramer's rule gives the displacement's component along each edge.
+    double limit = kAffineTolerance * std::abs(determinant(edges));
+    for (int64_t edge = 0; edge < dim; ++edge) {
+      Matrix replaced = edges;
+      replaced[edge] = error;
+      if (std::abs(determinant(replaced)) > limit)
+        return false;
+    }
+    return true;
+  }
+
+  const nek_block &block;
+  int64_t dim;
+  int64_t number;
+  std::span<const double> nodes;
+};
+
+void writeNodes(const Device &device, const State &state, int64_t space,
+                int64_t index, double *positions, double *out) {
+  int64_t dim = state.module.dim, elements = state.elementCount(index);
+  const nek_block &block = state.module.blocks[index];
+  const nek_element &element = block.elements[space];
+  int64_t n = element.n_dofs, width = block.interleave, stride = kChunk * n;
+  int64_t start = state.blockOffset(space, index);
+  const int32_t *map = state.map(space, index);
+  auto dofOf = [&](int64_t e, int64_t i) {
+    return map ? map[e * n + i]
+               : start + (e / width * n + i) * width + e % width;
+  };
+
+  for (int64_t first = 0; first < elements; first += kChunk) {
+    int64_t count = std::min(kChunk, elements - first);
+    runGeometryKernel(device, element.nodes,
+                      state.coordinates(index) + first * block.n_nodes * dim,
+                      positions, stride, count);
+    for (int64_t e = 0; e < count; ++e)
+      for (int64_t i = 0; i < n; ++i)
+        for (int64_t k = 0; k < dim; ++k)
+          out[dofOf(first + e, i) * dim + k] =
+              positions[k * stride + e * n + i];
+  }
+}
+
+} // namespace
+
+void checkElements(const Device &device, const nek_block &block, int64_t dim,
+                   const double *coordinates, int64_t elements) {
+  int64_t samples = block.n_samples;
+  std::vector<double> determinants(std::min(kChunk, elements) * samples);
+  for (int64_t first = 0; first < elements; first += kChunk) {
+    int64_t count = std::min(kChunk, elements - first);
+    for (int64_t e = 0; e < count; ++e)
+      Cell(block, dim, coordinates, first + e).checkFinite();
+    runGeometryKernel(device, block.jacobian,
+                      coordinates + first * block.n_nodes * dim,
+                      determinants.data(), 0, count);
+    for (int64_t e = 0; e < count; ++e) {
+      Cell cell(block, dim, coordinates, first + e);
+      cell.checkJacobian(view(determinants.data() + e * samples, samples));
+      if (block.affine_vertices)
+        cell.checkAffine();
+    }
+  }
+}
+
+void nodeCoordinates(const Device &device, const State &state, int64_t space,
+                     double *out, int64_t count) {
+  const nek_module &module = state.module;
+  std::vector<int64_t> blocks;
+  int64_t mostDofs = 0;
+  for (int64_t block = 0; block < module.n_blocks; ++block) {
+    const nek_element &element = module.blocks[block].elements[space];
+    if (element.n_dofs == 0)
+      continue;
+    if (!element.nodes.function)
+      fail(NEK_ERROR_ARGUMENT, "space `", module.spaces[space],
+           "` has no nodes on block `", module.blocks[block].name, "`");
+    if (state.elementCount(block) > 0)
+      blocks.push_back(block);
+    mostDofs = std::max(mostDofs, element.n_dofs);
+  }
+  int64_t size = state.spaceSize(space);
+  requireArray(out, "out", count, size * module.dim, "space `",
+               module.spaces[space], "` has ", size, " DoFs in ", module.dim,
+               " dimensions");
+
+  Buffer positions;
+  positions.resize(kChunk * mostDofs * module.dim, sizeof(double));
+  std::fill_n(out, count, 0.0);
+  for (int64_t block : blocks)
+    writeNodes(device, state, space, block, positions.data<double>(), out);
+}
+
+} // namespace nek

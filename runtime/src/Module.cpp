@@ -1,0 +1,78 @@
+// Reading a module's descriptor.
+
+#include "Module.h"
+
+#include "Error.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace nek {
+
+namespace {
+
+/// `nameOf` gives null for an index that is not of this kind.
+template <typename NameOf>
+int64_t find(const char *kind, const char *name, int64_t count, NameOf nameOf) {
+  if (!name)
+    fail(NEK_ERROR_ARGUMENT, "the name of the ", kind, " is null");
+  for (int64_t i = 0; i < count; ++i)
+    if (const char *other = nameOf(i); other && std::strcmp(other, name) == 0)
+      return i;
+
+  std::string known;
+  for (int64_t i = 0; i < count; ++i)
+    if (const char *other = nameOf(i))
+      known.append(known.empty() ? "`" : ", `").append(other).append("`");
+  fail(NEK_ERROR_ARGUMENT, "the module has no ", kind, " `", name, "`; it has ",
+       known.empty() ? "none" : known);
+}
+
+} // namespace
+
+int64_t findBlock(const nek_module &module, const char *name) {
+  return find("block", name, module.n_blocks,
+              [&](int64_t i) { return module.blocks[i].name; });
+}
+
+int64_t findSpace(const nek_module &module, const char *name) {
+  return find("space", name, module.n_spaces,
+              [&](int64_t i) { return module.spaces[i]; });
+}
+
+int64_t findParam(const nek_module &module, const char *name) {
+  return find("param", name, module.n_params,
+              [&](int64_t i) { return module.params[i].name; });
+}
+
+int64_t findField(const nek_module &module, const char *name) {
+  return find("field", name, module.n_functions, [&](int64_t i) {
+    const nek_function &function = module.functions[i];
+    return function.role == NEK_FIELD ? function.name : nullptr;
+  });
+}
+
+int64_t findOperator(const nek_module &module, const char *name) {
+  return find("operator", name, module.n_operators,
+              [&](int64_t i) { return module.operators[i].name; });
+}
+
+int64_t scratchBytes(const nek_module &module) {
+  int64_t most = 0;
+  auto include = [&](const nek_kernel &kernel) {
+    most = std::max(most, kernel.scratch_bytes);
+  };
+  for (const nek_block &block : view(module.blocks, module.n_blocks)) {
+    include(block.jacobian);
+    for (const nek_element &element : view(block.elements, module.n_spaces))
+      include(element.nodes);
+  }
+  for (const nek_operator &op : view(module.operators, module.n_operators))
+    for (const nek_block_operator &part : view(op.blocks, op.n_blocks)) {
+      include(part.setup);
+      include(part.apply);
+    }
+  return most;
+}
+
+} // namespace nek

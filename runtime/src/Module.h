@@ -1,0 +1,39 @@
+// Reading a module's descriptor.
+
+#ifndef NEK_RUNTIME_MODULE_H
+#define NEK_RUNTIME_MODULE_H
+
+#include "nek_module.h"
+
+#include <span>
+
+namespace nek {
+
+template <typename T>
+std::span<T> view(T *data, int64_t count) {
+  return {data, static_cast<size_t>(count)};
+}
+
+constexpr int64_t roundUp(int64_t value, int64_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+/// The local DoFs of a space on a block; 0 where it does not exist there.
+inline int64_t localDofs(const nek_module &module, int64_t block,
+                         int64_t space) {
+  return module.blocks[block].elements[space].n_dofs;
+}
+
+/// Each gives an index, or fails and lists the names that exist.
+int64_t findBlock(const nek_module &module, const char *name);
+int64_t findSpace(const nek_module &module, const char *name);
+int64_t findParam(const nek_module &module, const char *name);
+int64_t findField(const nek_module &module, const char *name);
+int64_t findOperator(const nek_module &module, const char *name);
+
+/// Enough scratch for any of the module's kernels.
+int64_t scratchBytes(const nek_module &module);
+
+} // namespace nek
+
+#endif // NEK_RUNTIME_MODULE_H

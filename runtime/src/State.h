@@ -1,0 +1,82 @@
+// What the caller has set, and the numbering of DoFs that follows from it.
+
+#ifndef NEK_RUNTIME_STATE_H
+#define NEK_RUNTIME_STATE_H
+
+#include "Device.h"
+
+#include <optional>
+#include <vector>
+
+namespace nek {
+
+/// Counts changes. Whatever was computed at one revision is stale once
+/// something that it read has a later one.
+using Revision = int64_t;
+
+/// Setters check before they change anything. Getters fail, naming it, if what
+/// they need is not set.
+class State {
+public:
+  explicit State(const nek_module &module);
+
+  /// The coordinates have been checked.
+  void setBlock(int64_t block, int64_t elements,
+                std::span<const double> coordinates);
+  void setMap(int64_t space, int64_t block, const int32_t *map, int64_t count,
+              int64_t dofs);
+  void setParam(int64_t param, const double *values, int64_t count);
+  void setField(int64_t function, const double *values, int64_t count);
+
+  int64_t elementCount(int64_t block) const;
+  double *coordinates(int64_t block) const;
+  double *param(int64_t param) const;
+  double *field(int64_t function) const;
+  /// Null where there is none.
+  const int32_t *map(int64_t space, int64_t block) const;
+
+  bool isMapped(int64_t space) const;
+  /// The DoFs of one component.
+  int64_t spaceSize(int64_t space) const;
+  /// The DoFs of all components.
+  int64_t functionSize(int64_t function) const;
+  /// A block's DoFs in a space without a map, padding included.
+  int64_t blockSize(int64_t space, int64_t block) const;
+  /// Where a kernel's indices start within a component: 0 with a map.
+  int64_t blockOffset(int64_t space, int64_t block) const;
+
+  Revision revision() const { return latest; }
+  /// When what a kernel reads through this slot last changed.
+  Revision revision(const nek_slot &slot, int64_t block) const;
+
+  const nek_module &module;
+
+private:
+  struct Array {
+    Buffer buffer;
+    /// Elements of a block, DoFs of a map, values of a field or param. Nothing
+    /// while it is not set.
+    std::optional<int64_t> size;
+    Revision revision = 0;
+  };
+
+  template <typename T>
+  void store(Array &array, std::span<const T> values, int64_t size);
+
+  /// Unsets the fields in a space, except those that suit a size of `dofs`.
+  void unsetFields(int64_t space, std::optional<int64_t> dofs);
+
+  int64_t mappedSize(int64_t space) const;
+
+  std::vector<Array> blocks;
+  /// By space, then block.
+  std::vector<std::vector<Array>> maps;
+  std::vector<Array> params;
+  /// By function.
+  std::vector<Array> fields;
+  Revision latest = 1;
+};
+
+} // namespace nek
+
+#endif // NEK_RUNTIME_STATE_H
