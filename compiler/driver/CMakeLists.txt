@@ -1,0 +1,24 @@
+# nekc writes nek_module.h beside its objects, so it carries that text.
+set(runtime_include ${PROJECT_SOURCE_DIR}/runtime/include)
+set_property(DIRECTORY APPEND PROPERTY
+  CMAKE_CONFIGURE_DEPENDS ${runtime_include}/nek_module.h)
+file(READ ${runtime_include}/nek_module.h runtime_header)
+file(CONFIGURE OUTPUT RuntimeHeader.inc
+  CONTENT "R\"header(@runtime_header@)header\"\n" @ONLY)
+
+nekc_library(nekc-driver
+  Abi.cpp
+  Codegen.cpp
+  Compile.cpp
+  Cpu.cpp
+  Depfile.cpp
+  Descriptor.cpp
+  Errors.cpp
+  Header.cpp
+  Linker.cpp
+  Lowering.cpp
+  OutputFiles.cpp
+  RegisterUse.cpp
+  LINK nekc-frontend nekc-irgen nekc-pipeline nekc-llvm)
+target_include_directories(nekc-driver PRIVATE
+  ${runtime_include} ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,5 @@
+find_package(CLI11 REQUIRED CONFIG)
+
+add_executable(nekc nekc.cpp)
+target_compile_definitions(nekc PRIVATE NEKC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(nekc PRIVATE nekc-driver CLI11::CLI11)

@@ -1,0 +1,65 @@
+// What an object offers its callers.
+
+#include "driver/Abi.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace nekc {
+
+const nir::KernelInfo *Abi::findKernel(nir::KernelRole role, size_t block,
+                                       std::optional<size_t> subject) const {
+  auto found = find_if(kernels, [&](const nir::KernelInfo &kernel) {
+    return kernel.role == role && std::cmp_equal(kernel.block, block) &&
+           (!subject || std::cmp_equal(kernel.subject, *subject));
+  });
+  return found == kernels.end() ? nullptr : &*found;
+}
+
+int Abi::localDofs(size_t block, size_t space) const {
+  const std::optional<Element> &element = program.blocks[block].elements[space];
+  return element ? dofCount(*element) : 0;
+}
+
+std::string Abi::slotName(const nir::Slot &slot) const {
+  switch (slot.kind) {
+  case nir::SlotKind::Input:
+    return "in_" + program.functions[slot.index].name;
+  case nir::SlotKind::Output:
+    return "out_" + program.functions[slot.index].name;
+  case nir::SlotKind::Field:
+    return "field_" + program.functions[slot.index].name;
+  case nir::SlotKind::Param:
+    return "param_" + program.params[slot.index].name;
+  case nir::SlotKind::Coordinates:
+    return "coordinates";
+  case nir::SlotKind::Stored:
+    return "stored";
+  }
+  llvm_unreachable("unknown kind of slot");
+}
+
+static std::string makeIdentifier(StringRef text) {
+  std::string identifier = text.empty() || isDigit(text.front()) ? "_" : "";
+  for (char character : text)
+    identifier += isAlnum(character) ? character : '_';
+  return identifier;
+}
+
+Expected<std::string> choosePrefix(const std::optional<std::string> &requested,
+                                   StringRef path) {
+  std::string prefix =
+      makeIdentifier(requested ? StringRef(*requested) : sys::path::stem(path));
+  if (requested && prefix != *requested)
+    return createStringError("the prefix `" + *requested +
+                             "` is not a C identifier");
+  if (prefix == "nek")
+    return createStringError("the prefix `nek` belongs to the runtime, where "
+                             "`nek_module` is a type; choose another with "
+                             "--prefix");
+  return prefix;
+}
+
+} // namespace nekc

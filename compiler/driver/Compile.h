@@ -1,0 +1,40 @@
+// A whole compilation: from a source file to bytes, and to files.
+
+#ifndef NEKC_DRIVER_COMPILE_H
+#define NEKC_DRIVER_COMPILE_H
+
+#include "driver/Abi.h"
+#include "driver/Cpu.h"
+#include "driver/Options.h"
+#include "driver/RegisterUse.h"
+
+namespace nekc {
+
+struct Compilation {
+  /// What the options' `emit` asks for.
+  std::string output;
+  /// The files that were read, the main one first.
+  std::vector<std::string> inputs;
+  Cpu cpu;
+  /// These two exist for a .nek file, from `Emit::LLVM` down.
+  std::optional<Abi> abi;
+  std::string header;
+  /// By symbol, if the options ask for it.
+  llvm::StringMap<RegisterUse> registers;
+};
+
+/// Whether the file is NektarIR, which has no descriptor and no header.
+bool isHandWritten(const CompileOptions &options);
+
+/// Writes no file.
+llvm::Expected<Compilation> compile(const CompileOptions &options,
+                                    llvm::raw_ostream &diagnostics);
+
+/// Writes the output, and the headers and depfile that go with it.
+llvm::Error compileToFiles(const CompileOptions &options,
+                           const OutputOptions &output,
+                           llvm::raw_ostream &diagnostics);
+
+} // namespace nekc
+
+#endif // NEKC_DRIVER_COMPILE_H

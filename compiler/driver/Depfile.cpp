@@ -1,0 +1,48 @@
+// The rule that tells Make or Ninja what an output was made from.
+
+#include "driver/Depfile.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace nekc {
+
+static Expected<std::string> escape(StringRef path) {
+  // Make would read the rest as a recipe, or as another rule.
+  if (path.find_first_of(";|\\\t\r\n") != StringRef::npos)
+    return createStringError("a depfile cannot name `" + path +
+                             "`: Make and Ninja share no way to write `;`, "
+                             "`|`, `\\`, a tab or a line break");
+  std::string escaped;
+  for (char character : path) {
+    if (character == '$')
+      escaped += '$';
+    else if (StringRef(" #:").contains(character))
+      escaped += '\\';
+    escaped += character;
+  }
+  return escaped;
+}
+
+Expected<std::string> generateDepfile(StringRef target,
+                                      ArrayRef<std::string> inputs) {
+  Expected<std::string> rule = escape(target);
+  if (!rule)
+    return rule;
+  *rule += ":";
+
+  // An empty rule for each import lets Make go on when that file is deleted.
+  std::string emptyRules;
+  for (auto [index, input] : enumerate(inputs)) {
+    Expected<std::string> path = escape(input);
+    if (!path)
+      return path;
+    *rule += " " + *path;
+    if (index > 0)
+      emptyRules += *path + ":\n";
+  }
+  return *rule + "\n" + emptyRules;
+}
+
+} // namespace nekc

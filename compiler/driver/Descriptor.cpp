@@ -1,0 +1,278 @@
+// The constant `nek_module` through which libnek drives an object.
+
+#include "driver/Descriptor.h"
+
+#include "nek_module.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Module.h"
+
+using llvm::ArrayRef;
+using llvm::Constant;
+
+namespace nekc {
+
+using nir::KernelInfo;
+using nir::KernelRole;
+using nir::SlotKind;
+
+static_assert(static_cast<int>(SlotKind::Input) == NEK_SLOT_INPUT &&
+              static_cast<int>(SlotKind::Output) == NEK_SLOT_OUTPUT &&
+              static_cast<int>(SlotKind::Field) == NEK_SLOT_FIELD &&
+              static_cast<int>(SlotKind::Param) == NEK_SLOT_PARAM &&
+              static_cast<int>(SlotKind::Coordinates) == NEK_SLOT_COORDINATES &&
+              static_cast<int>(SlotKind::Stored) == NEK_SLOT_STORED);
+static_assert(static_cast<int>(Function::Role::Trial) == NEK_TRIAL &&
+              static_cast<int>(Function::Role::Test) == NEK_TEST &&
+              static_cast<int>(Function::Role::Field) == NEK_FIELD);
+static_assert(kElementSpace == NEK_SPACE_ELEMENT &&
+              kPointsSpace == NEK_SPACE_POINTS);
+
+namespace {
+
+constexpr size_t kWordBytes = 8;
+static_assert(sizeof(void *) == kWordBytes);
+
+/// A constant of one of nek_module.h's structs, as 64-bit words. Members are
+/// set by name, so that their order is written only in that header. Those that
+/// are not set are zero.
+template <typename Struct>
+struct Record {
+  static_assert(std::has_unique_object_representations_v<Struct> &&
+                    sizeof(Struct) % kWordBytes == 0,
+                "the struct must consist of words, with no padding");
+
+  explicit Record(llvm::LLVMContext &context)
+      : word(llvm::Type::getInt64Ty(context)),
+        words(sizeof(Struct) / kWordBytes, Constant::getNullValue(word)) {}
+
+  template <typename Number>
+  Record &set(int64_t Struct::*member, Number number) {
+    *find(member) =
+        llvm::ConstantInt::getSigned(word, static_cast<int64_t>(number));
+    return *this;
+  }
+
+  template <typename Pointee>
+  Record &point(Pointee *Struct::*member, Constant *pointer) {
+    *find(member) = pointer;
+    return *this;
+  }
+
+  template <typename Inner>
+  Record &nest(Inner Struct::*member, const Record<Inner> &inner) {
+    llvm::copy(inner.words, find(member));
+    return *this;
+  }
+
+  template <typename Member>
+  Constant **find(Member Struct::*member) {
+    Struct sample{};
+    size_t offset = reinterpret_cast<char *>(&(sample.*member)) -
+                    reinterpret_cast<char *>(&sample);
+    return &words[offset / kWordBytes];
+  }
+
+  llvm::IntegerType *word;
+  llvm::SmallVector<Constant *> words;
+};
+
+class DescriptorBuilder {
+public:
+  DescriptorBuilder(const Abi &abi, llvm::Module &module)
+      : abi(abi), program(abi.program), module(module),
+        context(module.getContext()) {}
+
+  void build();
+
+private:
+  Record<nek_kernel> describeKernel(const KernelInfo *kernel);
+  Record<nek_block> describeBlock(size_t index);
+  Record<nek_function> describeFunction(const Function &function);
+  Record<nek_param> describeParam(const Param &param);
+  Record<nek_block_operator> describeBlockOperator(size_t op, int block);
+  Record<nek_operator> describeOperator(size_t index);
+
+  llvm::GlobalVariable *define(Constant *value);
+  Constant *null() {
+    return Constant::getNullValue(llvm::PointerType::getUnqual(context));
+  }
+  Constant *string(llvm::StringRef text) {
+    return define(llvm::ConstantDataArray::getString(context, text));
+  }
+
+  // These give pointers to arrays, or null for empty ones.
+  Constant *words(ArrayRef<Constant *> values) {
+    return values.empty() ? null()
+                          : define(llvm::ConstantStruct::getAnon(values));
+  }
+  template <typename Number>
+  Constant *numbers(const std::vector<Number> &values) {
+    return values.empty()
+               ? null()
+               : define(llvm::ConstantDataArray::get(context, values));
+  }
+  Constant *integers(const std::vector<int> &values) {
+    return numbers(std::vector<int64_t>(values.begin(), values.end()));
+  }
+  template <typename Describe>
+  Constant *records(size_t count, Describe describe) {
+    llvm::SmallVector<Constant *> all;
+    for (size_t index = 0; index < count; ++index)
+      llvm::append_range(all, describe(index).words);
+    return words(all);
+  }
+
+  const Abi &abi;
+  const Program &program;
+  llvm::Module &module;
+  llvm::LLVMContext &context;
+};
+
+} // namespace
+
+llvm::GlobalVariable *DescriptorBuilder::define(Constant *value) {
+  auto *global = new llvm::GlobalVariable(
+      module, value->getType(), /*isConstant=*/true,
+      llvm::GlobalValue::PrivateLinkage, value, "descriptor");
+  global->setAlignment(llvm::Align(kWordBytes));
+  return global;
+}
+
+Record<nek_kernel> DescriptorBuilder::describeKernel(const KernelInfo *kernel) {
+  Record<nek_kernel> record(context);
+  if (!kernel)
+    return record;
+  auto describeSlot = [&](size_t index) {
+    return Record<nek_slot>(context)
+        .set(&nek_slot::kind, kernel->slots[index].kind)
+        .set(&nek_slot::index, kernel->slots[index].index);
+  };
+  return record.point(&nek_kernel::function, module.getFunction(kernel->symbol))
+      .set(&nek_kernel::n_slots, kernel->slots.size())
+      .point(&nek_kernel::slots, records(kernel->slots.size(), describeSlot))
+      .set(&nek_kernel::scratch_bytes, kernel->scratchBytes);
+}
+
+Record<nek_block> DescriptorBuilder::describeBlock(size_t index) {
+  const Block &block = program.blocks[index];
+  std::vector<double> affineVertices;
+  if (block.affine)
+    for (const Point &vertex : vertices(block.shape))
+      llvm::append_range(affineVertices,
+                         ArrayRef(vertex).take_front(program.dim));
+
+  auto describeElement = [&](size_t space) {
+    return Record<nek_element>(context)
+        .set(&nek_element::n_dofs, abi.localDofs(index, space))
+        .nest(&nek_element::nodes,
+              describeKernel(abi.findKernel(KernelRole::Nodes, index, space)));
+  };
+  const KernelInfo *jacobian = abi.findKernel(KernelRole::Jacobian, index);
+  return Record<nek_block>(context)
+      .point(&nek_block::name, string(block.name))
+      .point(&nek_block::shape, string(name(block.shape)))
+      .set(&nek_block::n_nodes, dofCount(block.geometry))
+      .point(&nek_block::affine_vertices, numbers(affineVertices))
+      .set(&nek_block::interleave, block.interleave)
+      .point(&nek_block::elements,
+             records(program.spaces.size(), describeElement))
+      .nest(&nek_block::jacobian, describeKernel(jacobian))
+      .set(&nek_block::n_samples, jacobian ? jacobian->storedValues : 0);
+}
+
+Record<nek_function>
+DescriptorBuilder::describeFunction(const Function &function) {
+  return Record<nek_function>(context)
+      .point(&nek_function::name, string(function.name))
+      .set(&nek_function::role, function.role)
+      .set(&nek_function::space, function.space)
+      .set(&nek_function::n_components, function.components);
+}
+
+Record<nek_param> DescriptorBuilder::describeParam(const Param &param) {
+  return Record<nek_param>(context)
+      .point(&nek_param::name, string(param.name))
+      .set(&nek_param::size, param.size)
+      .point(&nek_param::defaults, numbers(param.defaults));
+}
+
+Record<nek_block_operator> DescriptorBuilder::describeBlockOperator(size_t op,
+                                                                    int block) {
+  const KernelInfo *apply = abi.findKernel(KernelRole::Apply, block, op);
+  return Record<nek_block_operator>(context)
+      .set(&nek_block_operator::block, block)
+      .nest(&nek_block_operator::setup,
+            describeKernel(abi.findKernel(KernelRole::Setup, block, op)))
+      .nest(&nek_block_operator::apply, describeKernel(apply))
+      .set(&nek_block_operator::stored_values, apply->storedValues)
+      .set(&nek_block_operator::width, apply->width);
+}
+
+Record<nek_operator> DescriptorBuilder::describeOperator(size_t index) {
+  const Operator &op = program.operators[index];
+  return Record<nek_operator>(context)
+      .point(&nek_operator::name, string(op.name))
+      .set(&nek_operator::n_inputs, op.inputs.size())
+      .point(&nek_operator::inputs, integers(op.inputs))
+      .set(&nek_operator::n_outputs, op.outputs.size())
+      .point(&nek_operator::outputs, integers(op.outputs))
+      .set(&nek_operator::is_number, op.isNumber)
+      .set(&nek_operator::n_blocks, op.blocks.size())
+      .point(&nek_operator::blocks, records(op.blocks.size(), [&](size_t i) {
+        return describeBlockOperator(index, op.blocks[i].block);
+      }));
+}
+
+void DescriptorBuilder::build() {
+  llvm::SmallVector<Constant *> spaces;
+  for (const std::string &space : program.spaces)
+    spaces.push_back(string(space));
+
+  Record<nek_module> record(context);
+  record.set(&nek_module::abi_version, NEK_ABI_VERSION)
+      .point(&nek_module::cpu_features,
+             string(llvm::join(abi.cpuFeatures, ",")))
+      .set(&nek_module::dim, program.dim)
+      .set(&nek_module::n_spaces, spaces.size())
+      .point(&nek_module::spaces, words(spaces))
+      .set(&nek_module::n_blocks, program.blocks.size())
+      .point(&nek_module::blocks,
+             records(program.blocks.size(),
+                     [&](size_t i) { return describeBlock(i); }))
+      .set(&nek_module::n_functions, program.functions.size())
+      .point(&nek_module::functions,
+             records(program.functions.size(),
+                     [&](size_t i) {
+                       return describeFunction(program.functions[i]);
+                     }))
+      .set(&nek_module::n_params, program.params.size())
+      .point(
+          &nek_module::params,
+          records(program.params.size(),
+                  [&](size_t i) { return describeParam(program.params[i]); }))
+      .set(&nek_module::n_operators, program.operators.size())
+      .point(&nek_module::operators,
+             records(program.operators.size(),
+                     [&](size_t i) { return describeOperator(i); }));
+
+  llvm::GlobalVariable *descriptor =
+      define(llvm::ConstantStruct::getAnon(record.words));
+  descriptor->setName(abi.descriptorSymbol());
+  descriptor->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  descriptor->setDSOLocal(false);
+}
+
+llvm::Error addDescriptor(const Abi &abi, llvm::Module &module) {
+  // Only a pipeline of the user's own can lose a kernel.
+  for (auto [index, op] : llvm::enumerate(abi.program.operators))
+    for (const Operator::OnBlock &onBlock : op.blocks)
+      if (!abi.findKernel(KernelRole::Apply, onBlock.block, index))
+        return llvm::createStringError(
+            "the passes left no kernel for operator `" + op.name + "`");
+  DescriptorBuilder(abi, module).build();
+  return llvm::Error::success();
+}
+
+} // namespace nekc

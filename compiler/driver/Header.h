@@ -1,0 +1,22 @@
+// The C headers that go beside an object.
+
+#ifndef NEKC_DRIVER_HEADER_H
+#define NEKC_DRIVER_HEADER_H
+
+#include "driver/Abi.h"
+
+namespace nekc {
+
+inline constexpr llvm::StringLiteral kRuntimeHeaderName = "nek_module.h";
+
+/// The text of the header that every generated one includes.
+llvm::StringRef runtimeHeader();
+
+/// Declares the descriptor and the kernels, in C99 that is also C++. Fails
+/// where two things would have the same name.
+llvm::Expected<std::string> generateHeader(const Abi &abi,
+                                           llvm::raw_ostream &diagnostics);
+
+} // namespace nekc
+
+#endif // NEKC_DRIVER_HEADER_H

@@ -1,0 +1,76 @@
+// What a caller can ask of the compiler.
+
+#ifndef NEKC_DRIVER_OPTIONS_H
+#define NEKC_DRIVER_OPTIONS_H
+
+#include "frontend/Frontend.h"
+
+namespace nekc {
+
+/// What a compilation gives, from the top of the pipeline down.
+enum class Emit : uint8_t {
+  SyntaxTree,
+  Forms,
+  Blocks,
+  Elements,
+  Sweeps,
+  Loops,
+  LLVMDialect,
+  LLVM,
+  Assembly,
+  Object,
+  Shared,
+};
+
+struct EmitKind {
+  Emit emit;
+  /// As the command line spells it.
+  llvm::StringLiteral name;
+  /// Of the output file, by default.
+  llvm::StringLiteral extension;
+};
+
+inline constexpr EmitKind kEmitKinds[] = {
+    {Emit::SyntaxTree, "ast", ".ast"},
+    {Emit::Forms, "forms", ".forms.mlir"},
+    {Emit::Blocks, "nir", ".nir.mlir"},
+    {Emit::Elements, "elements", ".elements.mlir"},
+    {Emit::Sweeps, "sweeps", ".sweeps.mlir"},
+    {Emit::Loops, "loops", ".loops.mlir"},
+    {Emit::LLVMDialect, "llvm-dialect", ".llvm-dialect.mlir"},
+    {Emit::LLVM, "llvm", ".ll"},
+    {Emit::Assembly, "asm", ".s"},
+    {Emit::Object, "obj", ".o"},
+    {Emit::Shared, "shared", ".so"},
+};
+
+struct CompileOptions {
+  /// A path that ends in .mlir is read as NektarIR.
+  FrontendOptions source;
+  Emit emit = Emit::Object;
+  /// Of the exported names; by default the file's stem, made an identifier.
+  std::optional<std::string> prefix;
+  /// "native", or one of LLVM's names.
+  std::string cpu = "native";
+  /// These three are as in `PipelineOptions`.
+  bool optimize = true;
+  std::string algorithm = "auto";
+  std::string cut = "auto";
+  /// In MLIR's syntax; replaces the default passes.
+  std::optional<std::string> passPipeline;
+  /// Whether to obey the flags that `parseMlirFlags` was given.
+  bool useMlirFlags = false;
+  bool reportRegisters = false;
+};
+
+struct OutputOptions {
+  /// "-" is standard output. By default, the input's stem and an extension.
+  std::optional<std::string> path;
+  bool writeDepfile = false;
+  /// Implies `writeDepfile`. By default, the output with the extension .d.
+  std::optional<std::string> depfilePath;
+};
+
+} // namespace nekc
+
+#endif // NEKC_DRIVER_OPTIONS_H

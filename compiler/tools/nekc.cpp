@@ -1,0 +1,213 @@
+// The nekc command.
+
+#include "driver/Compile.h"
+#include "driver/Errors.h"
+#include "driver/Lowering.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/PrettyStackTrace.h"
+
+#include <CLI/CLI.hpp>
+
+using namespace nekc;
+using llvm::Error;
+using llvm::StringRef;
+
+namespace {
+
+struct Arguments {
+  /// For CLI11, which wants them last first.
+  std::vector<std::string> own;
+  std::vector<std::string> mlir;
+};
+
+} // namespace
+
+static Arguments sortArguments(llvm::ArrayRef<char *> words) {
+  Arguments arguments;
+  for (StringRef word : words) {
+    if (word.starts_with("--mlir-")) {
+      arguments.mlir.push_back(word.str());
+    } else if (word == "-MD" || word.starts_with("-MF")) {
+      // CLI11 knows long names only with two dashes.
+      arguments.own.push_back("-" + word.take_front(3).str());
+      if (word.size() > 3)
+        arguments.own.push_back(word.drop_front(3).str());
+    } else {
+      arguments.own.push_back(word.str());
+    }
+  }
+  std::ranges::reverse(arguments.own);
+  return arguments;
+}
+
+/// Accepts one value, and knows others that are planned.
+static CLI::Validator only(const std::string &supported,
+                           const std::vector<std::string> &planned) {
+  auto check = [=](const std::string &value) -> std::string {
+    if (value == supported)
+      return "";
+    const char *verdict =
+        llvm::is_contained(planned, value) ? "not supported yet" : "unknown";
+    return "`" + value + "` is " + verdict + "; use `" + supported + "`";
+  };
+  return {check, "{" + supported + "}"};
+}
+
+static CLI::Option *addList(CLI::App &app, const std::string &name,
+                            std::vector<std::string> &values,
+                            const std::string &help) {
+  return app.add_option(name, values, help)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+static CLI::Option *addOptional(CLI::App &app, const std::string &name,
+                                std::optional<std::string> &value,
+                                const std::string &help) {
+  return app.add_option_function<std::string>(
+      name, [&value](const std::string &given) { value = given; }, help);
+}
+
+static void addCompileOptions(CLI::App &app, CompileOptions &options) {
+  app.add_option("file", options.source.path, "A .nek or .mlir file")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->type_name("FILE");
+  addList(app, "-D", options.source.defines, "Replace the value of a const")
+      ->type_name("NAME=VALUE");
+  addList(app, "-I", options.source.includeDirectories,
+          "Search this folder for imports")
+      ->type_name("DIR");
+  addList(app, "--only", options.source.only, "Compile only these operators")
+      ->delimiter(',')
+      ->type_name("OPERATOR,...");
+  app.add_option_function<int>(
+         "-O", [&options](int level) { options.optimize = level > 0; },
+         "0 is the plain lowering; 1 to 3 are full speed, the default")
+      ->check(CLI::IsMember({0, 1, 2, 3}));
+  addOptional(app, "--prefix", options.prefix,
+              "Start of the exported names (default: the file's stem)")
+      ->type_name("NAME");
+  app.add_option("--target", "Kind of processor")
+      ->check(only("cpu", {"cuda", "cpu,cuda", "cuda,cpu"}));
+  app.add_option("--precision", "Type of the kernels' numbers")
+      ->check(only("f64", {"f32"}));
+  app.add_option("--cpu", options.cpu,
+                 "native (the default), or a name such as x86-64-v3")
+      ->type_name("NAME");
+  app.add_option("--algorithm", options.algorithm,
+                 "Integrate at quadrature points, or in orthonormal modes")
+      ->check(CLI::IsMember({"auto", "points", "modes"}));
+  app.add_option("--cut", options.cut, "What set-up stores for apply")
+      ->check(CLI::IsMember({"auto", "recompute", "written", "coefficients"}));
+  addOptional(app, "--pass-pipeline", options.passPipeline,
+              "Run these MLIR passes in place of the default ones")
+      ->type_name("PASSES");
+}
+
+static void addEmitOption(CLI::App &app, Emit &emit) {
+  std::vector<std::string> names;
+  for (const EmitKind &kind : kEmitKinds)
+    names.push_back(kind.name.str());
+  auto select = [](const std::string &name) {
+    if (name == "fatbin" || name == "ptx")
+      throw CLI::ValidationError("--emit",
+                                 "`" + name + "` is not supported yet");
+    for (const EmitKind &kind : kEmitKinds)
+      if (kind.name == name)
+        return kind.emit;
+    throw CLI::ValidationError("--emit",
+                               "`" + name + "` is unknown; see --help");
+  };
+  app.add_option_function<std::string>(
+         "--emit",
+         [&emit, select](const std::string &name) { emit = select(name); },
+         "What to write (default: obj)")
+      ->type_name("{" + llvm::join(names, ",") + "}");
+}
+
+namespace {
+
+/// Each command adds its own options, and gives what to run once they are read.
+using Action = std::function<Error()>;
+
+} // namespace
+
+static Error requireInput(const CompileOptions &options) {
+  if (options.source.path.empty())
+    return llvm::createStringError("no input file; see `nekc --help`");
+  return Error::success();
+}
+
+static Action defineCompile(CLI::App &app, CompileOptions &options) {
+  struct Own {
+    OutputOptions output;
+    bool printPipeline = false;
+  };
+  auto own = std::make_shared<Own>();
+
+  app.description("Compiles weak forms to an object and a C header.");
+  app.set_version_flag("--version",
+                       "nekc " NEKC_VERSION " (LLVM " LLVM_VERSION_STRING ")");
+  addOptional(app, "-o", own->output.path, "The output; - prints it")
+      ->type_name("FILE");
+  addEmitOption(app, options.emit);
+  app.add_flag("--MD", own->output.writeDepfile,
+               "Or -MD: write a depfile beside the output");
+  addOptional(app, "--MF", own->output.depfilePath,
+              "Or -MF: write a depfile here")
+      ->type_name("FILE");
+  app.add_flag("--print-pipeline", own->printPipeline,
+               "Print the MLIR passes, and stop");
+  app.footer("MLIR's own options, such as --mlir-print-ir-after-all and "
+             "--mlir-timing, work too.");
+
+  return [own, &options]() -> Error {
+    if (own->printPipeline) {
+      llvm::Expected<std::string> passes = describePipeline(options);
+      if (passes)
+        llvm::outs() << *passes << "\n";
+      return passes.takeError();
+    }
+    if (Error error = requireInput(options))
+      return error;
+    return compileToFiles(options, own->output, llvm::errs());
+  };
+}
+
+static Error run(llvm::ArrayRef<char *> words) {
+  CLI::App app("", "nekc");
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  CompileOptions options;
+  addCompileOptions(app, options);
+  Action action = defineCompile(app, options);
+
+  Arguments arguments = sortArguments(words);
+  try {
+    app.parse(arguments.own);
+  } catch (const CLI::Success &request) {
+    app.exit(request);
+    return Error::success();
+  } catch (const CLI::ParseError &error) {
+    return llvm::createStringError(llvm::Twine(error.what()));
+  }
+
+  options.useMlirFlags = !arguments.mlir.empty();
+  if (options.useMlirFlags)
+    if (Error error = parseMlirFlags(arguments.mlir, llvm::errs()))
+      return error;
+  return action();
+}
+
+int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape)
+  llvm::InitLLVM init(argc, argv);
+  llvm::setBugReportMsg("nekc has a bug. Please report it, with the input and "
+                        "the lines below.\n");
+  if (Error error = run(llvm::ArrayRef(argv, argc).drop_front())) {
+    report(std::move(error), llvm::errs());
+    return 1;
+  }
+  return 0;
+}
