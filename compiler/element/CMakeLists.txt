@@ -1,0 +1,15 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+nekc_library(nekc-element
+  Basis.cpp
+  Cell.cpp
+  Collapse.cpp
+  Element.cpp
+  Factorization.cpp
+  Lagrange.cpp
+  Nodes.cpp
+  Polynomials.cpp
+  Precise.cpp
+  Quadrature.cpp
+  Sweep.cpp)
+target_link_libraries(nekc-element PRIVATE Eigen3::Eigen)

@@ -30,6 +30,10 @@ bool isTensor(Shape shape);
 std::string_view name(Shape shape);
 std::optional<Shape> parseShape(std::string_view name);
 
+/// The indices of the cell's lattice with so many steps per direction, first
+/// direction fastest.
+std::vector<Triple> lattice(Shape shape, Triple steps);
+
 /// The vertices in lattice order, first direction fastest.
 std::vector<Point> vertices(Shape shape);
 

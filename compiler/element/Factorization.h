@@ -21,6 +21,9 @@ struct ModeSet {
 
 int modeCount(const ModeSet &modes);
 
+/// The indices (p, q, r) of the modes, in order.
+std::vector<Triple> modeIndices(const ModeSet &modes);
+
 /// The columns of the table of one direction: one per index p, pair (p, q) or
 /// triple (p, q, r) that its factor depends on, in the order of the modes.
 int tableColumns(const ModeSet &modes, int direction);
@@ -37,6 +40,7 @@ std::vector<Stage> stages(const ModeSet &modes, Triple pointCounts);
 
 /// The product basis in which an element is evaluated: its own, or for
 /// Lagrange elements on collapsed cells another basis of the same space.
+/// For `Points` it is that of the segment, square or cube.
 ModeSet productModes(const Element &element);
 
 /// From an element's DoFs to the coefficients of its product basis; empty where

@@ -7,6 +7,7 @@
 #include "element/Sweep.h"
 
 #include <compare>
+#include <string>
 
 namespace nekc {
 
@@ -23,6 +24,10 @@ struct Rule {
 
   auto operator<=>(const Rule &) const = default;
 };
+
+/// Why the rule does not exist, in a user's words. All other functions that
+/// take a rule require one that does.
+std::optional<std::string> whyInvalid(const Rule &rule);
 
 int pointCount(const Rule &rule);
 

@@ -4,29 +4,35 @@
 #define NEKC_ELEMENT_SWEEP_H
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <vector>
 
 namespace nekc {
 
-/// A row-major matrix. Entries that are zero in exact arithmetic are 0.0.
-struct Table {
+/// A row-major matrix.
+template <typename Number>
+struct BasicTable {
   int rows = 0;
   int columns = 0;
-  std::vector<double> values;
+  std::vector<Number> values;
 
-  Table() = default;
-  Table(int rows, int columns)
+  BasicTable() = default;
+  BasicTable(int rows, int columns)
       : rows(rows), columns(columns),
         values(static_cast<size_t>(rows) * columns) {}
 
-  double &operator()(int row, int column) {
-    return values[static_cast<size_t>(row) * columns + column];
+  Number &operator()(int row, int column) {
+    return values[(static_cast<size_t>(row) * columns) + column];
   }
-  double operator()(int row, int column) const {
-    return values[static_cast<size_t>(row) * columns + column];
+  Number operator()(int row, int column) const {
+    return values[(static_cast<size_t>(row) * columns) + column];
   }
-  bool operator==(const Table &) const = default;
+  bool operator==(const BasicTable &) const = default;
 };
+
+/// Entries that are zero in exact arithmetic are 0.0.
+using Table = BasicTable<double>;
 
 /// Lines that share some columns of a table. For each line l < count,
 ///   result[out[r] + l * outStep] +=
@@ -64,6 +70,17 @@ struct Sweep {
 
 /// Sweeps applied one after another.
 using Chain = std::vector<Sweep>;
+
+/// The sweep along one axis of an array with these extents.
+Sweep sweepAlong(Table table, int axis, std::vector<int> inputShape);
+
+/// The chain that applies one table per direction to an array, first direction
+/// first. That direction is the array's fastest.
+Chain tensorProduct(std::vector<Table> tables);
+
+/// The nonzero table entries that the chains apply, over all lines. First
+/// sweeps that several chains share count once.
+int64_t multiplyAdds(std::span<const Chain> chains);
 
 } // namespace nekc
 

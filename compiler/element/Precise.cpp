@@ -1,0 +1,67 @@
+// Dense linear algebra in extended precision.
+
+#include "element/Precise.h"
+
+#include <Eigen/LU>
+
+#include <algorithm>
+
+using namespace nekc;
+using namespace nekc::precise;
+
+template <typename Number>
+using Dense =
+    Eigen::Matrix<Number, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+static Eigen::Map<const Dense<Real>> view(const Matrix &matrix) {
+  return {matrix.values.data(), matrix.rows, matrix.columns};
+}
+
+static Eigen::Map<Dense<Real>> view(Matrix &matrix) {
+  return {matrix.values.data(), matrix.rows, matrix.columns};
+}
+
+Matrix precise::withoutNoise(Matrix matrix) {
+  for (int row = 0; row < matrix.rows; ++row) {
+    Real largest = view(matrix).row(row).cwiseAbs().maxCoeff();
+    for (int column = 0; column < matrix.columns; ++column)
+      matrix(row, column) = withoutNoise(matrix(row, column), largest);
+  }
+  return matrix;
+}
+
+Matrix precise::multiply(const Matrix &a, const Matrix &b) {
+  // Extended precision is ten times slower. Only the dense tabulation of
+  // Lagrange elements of degree 9 and more has sums this long.
+  constexpr int kMaxExtendedTerms = 300;
+  Matrix product(a.rows, b.columns);
+  if (a.columns <= kMaxExtendedTerms) {
+    view(product).noalias() = view(a) * view(b);
+  } else {
+    Dense<double> fast = view(a).cast<double>() * view(b).cast<double>();
+    view(product) = fast.cast<Real>();
+  }
+  return product;
+}
+
+Matrix precise::inverse(const Matrix &matrix) {
+  Matrix result(matrix.rows, matrix.columns);
+  view(result) = view(matrix).partialPivLu().inverse();
+  return result;
+}
+
+/// Adding zero turns -0.0 into 0.0, so that equal tables have equal bits.
+static double toDouble(Real value) { return static_cast<double>(value) + 0.0; }
+
+Table precise::rounded(const Matrix &matrix) {
+  Table table(matrix.rows, matrix.columns);
+  std::ranges::transform(matrix.values, table.values.begin(), toDouble);
+  return table;
+}
+
+std::vector<Point> precise::rounded(std::span<const Coordinates> points) {
+  std::vector<Point> result;
+  for (const Coordinates &point : points)
+    std::ranges::transform(point, result.emplace_back().begin(), toDouble);
+  return result;
+}
