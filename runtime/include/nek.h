@@ -8,6 +8,8 @@
 #ifndef NEK_H
 #define NEK_H
 
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming): this is C. */
+
 #include "nek_module.h"
 
 #ifdef __cplusplus
@@ -78,5 +80,7 @@ const char *nek_last_error(void);
 #ifdef __cplusplus
 }
 #endif
+
+/* NOLINTEND(modernize-*,readability-identifier-naming) */
 
 #endif /* NEK_H */

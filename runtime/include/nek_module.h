@@ -3,6 +3,8 @@
 #ifndef NEK_MODULE_H
 #define NEK_MODULE_H
 
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming): this is C. */
+
 #include <stdint.h>
 #include <string.h>
 
@@ -183,5 +185,7 @@ static inline const char *nek_missing_cpu_feature(const nek_module *module) {
 #ifdef __cplusplus
 }
 #endif
+
+/* NOLINTEND(modernize-*,readability-identifier-naming) */
 
 #endif /* NEK_MODULE_H */

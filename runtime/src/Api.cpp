@@ -90,7 +90,7 @@ int nek_create(const nek_module *module, const char *device,
 
 void nek_destroy(nek_context *context) { delete context; }
 
-int nek_set_block(nek_context *context, const char *block, int64_t n_elements,
+int nek_set_block(nek_context *context, const char *block, int64_t elements,
                   const double *coordinates, int64_t count) {
   return guard(__func__, context, [&] {
     const nek_module &module = context->module;
@@ -98,24 +98,23 @@ int nek_set_block(nek_context *context, const char *block, int64_t n_elements,
     const nek_block &declared = module.blocks[index];
     int64_t each = declared.n_nodes * module.dim;
     int64_t most = std::numeric_limits<int64_t>::max() / each;
-    if (n_elements < 0 || n_elements > most)
-      fail(NEK_ERROR_ARGUMENT, "`n_elements` is ", n_elements,
+    if (elements < 0 || elements > most)
+      fail(NEK_ERROR_ARGUMENT, "`n_elements` is ", elements,
            " but must be from 0 to ", most);
-    requireArray(coordinates, "coordinates", count, n_elements * each,
-                 "block `", block, "` is given ", n_elements, " elements of ",
+    requireArray(coordinates, "coordinates", count, elements * each, "block `",
+                 block, "` is given ", elements, " elements of ",
                  declared.n_nodes, " nodes in ", module.dim, " dimensions");
-    checkElements(context->device, declared, module.dim, coordinates,
-                  n_elements);
-    context->state.setBlock(index, n_elements, view(coordinates, count));
+    checkElements(context->device, declared, module.dim, coordinates, elements);
+    context->state.setBlock(index, elements, view(coordinates, count));
   });
 }
 
 int nek_set_map(nek_context *context, const char *block, const char *space,
-                const int32_t *map, int64_t count, int64_t n_dofs) {
+                const int32_t *map, int64_t count, int64_t dofs) {
   return guard(__func__, context, [&] {
     int64_t index = findBlock(context->module, block);
     context->state.setMap(findSpace(context->module, space), index, map, count,
-                          n_dofs);
+                          dofs);
   });
 }
 
@@ -133,10 +132,10 @@ int nek_set_field(nek_context *context, const char *name, const double *values,
   });
 }
 
-int nek_space_size(nek_context *context, const char *space, int64_t *n_dofs) {
+int nek_space_size(nek_context *context, const char *space, int64_t *dofs) {
   return guard(__func__, context, [&] {
-    requirePointer(n_dofs, "n_dofs");
-    *n_dofs = context->state.spaceSize(findSpace(context->module, space));
+    requirePointer(dofs, "n_dofs");
+    *dofs = context->state.spaceSize(findSpace(context->module, space));
   });
 }
 
@@ -148,15 +147,15 @@ int nek_node_coordinates(nek_context *context, const char *space, double *out,
   });
 }
 
-int nek_operator_size(nek_context *context, const char *name, int64_t *n_in,
-                      int64_t *n_out) {
+int nek_operator_size(nek_context *context, const char *name, int64_t *xSize,
+                      int64_t *ySize) {
   return guard(__func__, context, [&] {
-    requirePointer(n_in, "n_in");
-    requirePointer(n_out, "n_out");
+    requirePointer(xSize, "n_in");
+    requirePointer(ySize, "n_out");
     const Plan &plan = context->plan(name);
     int64_t inputSize = plan.inputSize();
-    *n_out = plan.outputSize();
-    *n_in = inputSize;
+    *ySize = plan.outputSize();
+    *xSize = inputSize;
   });
 }
 

@@ -1,0 +1,1 @@
+nekc_unit_test(runtime-test RuntimeTest.cpp LINK nek)
