@@ -1,0 +1,134 @@
+"""nekc and libnek, as the tests call them."""
+
+import ctypes
+import functools
+import os
+import subprocess
+from ctypes import POINTER, byref, c_char_p, c_int64, c_void_p
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("NEKC_BUILD", ROOT / "build")).resolve()
+DATA = ROOT / "test" / "data"
+LONG = os.environ.get("NEKC_LONG_TESTS") == "1"
+
+# nek_status
+ARGUMENT, NOT_SET, GEOMETRY, UNSUPPORTED, MEMORY = range(1, 6)
+
+PARAMETERS = {
+    "create": [c_void_p, c_char_p, POINTER(c_void_p)],
+    "destroy": [c_void_p],
+    "set_block": [c_void_p, c_char_p, c_int64, c_void_p, c_int64],
+    "set_map": [c_void_p, c_char_p, c_char_p, c_void_p, c_int64, c_int64],
+    "set_param": [c_void_p, c_char_p, c_void_p, c_int64],
+    "set_field": [c_void_p, c_char_p, c_void_p, c_int64],
+    "space_size": [c_void_p, c_char_p, POINTER(c_int64)],
+    "node_coordinates": [c_void_p, c_char_p, c_void_p, c_int64],
+    "operator_size": [c_void_p, c_char_p, POINTER(c_int64), POINTER(c_int64)],
+    "apply": [c_void_p, c_char_p, c_void_p, c_void_p],
+    "apply_add": [c_void_p, c_char_p, c_void_p, c_void_p],
+}
+
+
+class Error(Exception):
+    def __init__(self, status, message):
+        super().__init__(message)
+        self.status = status
+
+
+@functools.cache
+def library():
+    libnek = ctypes.CDLL(str(BUILD / "lib" / "libnek.so"))
+    for name, parameters in PARAMETERS.items():
+        getattr(libnek, f"nek_{name}").argtypes = parameters
+    libnek.nek_last_error.restype = c_char_p
+    return libnek
+
+
+def call(name, *arguments):
+    """Calls nek_<name>. Strings are encoded, and empty arrays are passed as null."""
+
+    def convert(argument):
+        if isinstance(argument, np.ndarray):
+            return argument.ctypes.data if argument.size else None
+        return argument.encode() if isinstance(argument, str) else argument
+
+    if status := getattr(library(), f"nek_{name}")(*map(convert, arguments)):
+        raise Error(status, library().nek_last_error().decode())
+
+
+def nekc(*arguments, cwd=None):
+    result = subprocess.run(
+        [BUILD / "bin" / "nekc", *arguments], cwd=cwd, capture_output=True, text=True, check=False
+    )
+    assert result.returncode == 0, f"nekc {arguments}\n{result.stderr}"
+
+
+def doubles(values):
+    return np.ascontiguousarray(values, dtype=np.float64)
+
+
+class Context:
+    """A nek_context for the module at an address."""
+
+    def __init__(self, module, device="cpu"):
+        self.handle = c_void_p()
+        call("create", module, device, byref(self.handle))
+
+    def __del__(self):
+        library().nek_destroy(self.handle)
+
+    def call(self, name, *arguments):
+        call(name, self.handle, *arguments)
+
+    def set_block(self, coordinates, block="cells"):
+        """`coordinates` is [element][node][dim]."""
+        coordinates = doubles(coordinates)
+        self.call("set_block", block, len(coordinates), coordinates, coordinates.size)
+        self.dim = coordinates.shape[-1]
+        return self
+
+    def set_map(self, indices, n_dofs, space="V", block="cells"):
+        indices = np.ascontiguousarray(indices, dtype=np.int32)
+        self.call("set_map", block, space, indices, indices.size, n_dofs)
+
+    def set_param(self, name, values):
+        self.call("set_param", name, doubles(values), np.size(values))
+
+    def set_field(self, name, values):
+        self.call("set_field", name, doubles(values), np.size(values))
+
+    def space_size(self, space="V"):
+        size = c_int64()
+        self.call("space_size", space, byref(size))
+        return size.value
+
+    def nodes(self, space="V"):
+        out = np.full((self.space_size(space), self.dim), np.nan)
+        self.call("node_coordinates", space, out, out.size)
+        return out
+
+    def sizes(self, name):
+        n_in, n_out = c_int64(), c_int64()
+        self.call("operator_size", name, byref(n_in), byref(n_out))
+        return n_in.value, n_out.value
+
+    def apply(self, name, x=(), add_to=None):
+        """A(x), written over NaNs; or `add_to` + A(x)."""
+        x = doubles(x)
+        y = np.full(self.sizes(name)[1], np.nan) if add_to is None else doubles(add_to).flatten()
+        assert (x.size, y.size) == self.sizes(name)
+        self.call("apply" if add_to is None else "apply_add", name, x, y)
+        return y
+
+
+def assert_close(actual, expected, tolerance=1e-12, what=""):
+    """In the maximum norm, relative to the largest expected entry."""
+    expected = np.ravel(expected)
+    limit = tolerance * np.abs(expected).max(initial=0)
+    assert np.size(actual) == expected.size, what
+    np.testing.assert_allclose(
+        np.ravel(actual), expected, rtol=0, atol=limit, equal_nan=False, err_msg=what
+    )

@@ -1,0 +1,121 @@
+"""The elemental operators against Nektar++'s values.
+
+A block holds turned, mirrored, scaled and shifted copies of the reference element, with inputs
+of different sizes. Their results follow from Nektar++'s, and no two are alike.
+"""
+
+import json
+
+import numpy as np
+import pytest
+from meshes import interleave, layout, rotations
+from nek import DATA, LONG, Context, assert_close
+
+ELEMENTAL = DATA / "forms" / "elemental.nek"
+OPERATORS = "bwd,iproduct,deriv,iproduct_deriv,mass,helmholtz,anisotropic"
+CASES = sorted(path.stem for path in (DATA / "nektar").glob("*.json"))
+SAMPLE = [
+    "seg_orthogonal_p4_curved",
+    "quad_modified_p4-2_affine",
+    "tri_modified_p2-4_affine",
+    "hex_gll_lagrange_p3-2-4_curved",
+    "tet_modified_p2-3-4_affine",
+    "prism_orthogonal_p2-3-4_curved",
+    "prism_modified_p2-3-4_affine",
+    "pyr_modified_p3-2-4_affine",
+]
+CHOICES = [
+    "--algorithm points",
+    "--algorithm modes",
+    "--cut recompute",
+    "--cut written",
+    "--cut coefficients",
+    "--cpu x86-64",
+]
+COUNT = 11  # No multiple of a SIMD width or of an interleaving.
+TOLERANCE = 1e-11
+
+
+def load(name):
+    return json.loads((DATA / "nektar" / f"{name}.json").read_text())
+
+
+def defines(case):
+    curved = case["geometry"] == "curved"
+    return {
+        "SHAPE": case["shape"],
+        "BASIS": case["basis"].removeprefix("gll_"),
+        "GEOMETRY": "lagrange(2, nodes = equispaced)" if curved else "affine",
+        **dict(zip(["P", "P2", "P3"], case["order"], strict=False)),
+    }
+
+
+def check_case(module, case, rng, width=1):
+    nodes = np.array(case["geometry_nodes"])
+    dim = nodes.shape[1]
+    context = Context(module)
+    context.set_param("lambda", case["lambda"])
+    context.set_param("D", case["diffusion"])
+    scale = rng.uniform(0.7, 1.4, (COUNT, 1))
+    amplitude = rng.uniform(0.5, 2, (COUNT, 1))
+
+    def place(turns):
+        shifts = rng.uniform(-3, 3, (COUNT, 1, dim))
+        context.set_block(scale[:, None] * np.einsum("eij,nj->eni", turns, nodes) + shifts)
+
+    def check(operator, x, y):
+        """x and y are [component][element][dof], before the amplitude."""
+        x = interleave(amplitude * np.array(x), width, np.nan)
+        y = interleave(amplitude * np.array(y), width, 0)
+        assert_close(context.apply(operator, x), y, TOLERANCE, operator)
+        start = rng.uniform(-1, 1, y.size) * np.abs(y).max()
+        assert_close(context.apply(operator, x, start), start + y, TOLERANCE, f"{operator}, added")
+
+    def helmholtz(key):
+        reaction = case["lambda"] * np.array(case["mass"])
+        return scale ** (dim - 2) * (case[key] - reaction) + scale**dim * reaction
+
+    u, f = [case["coeffs"]], [case["phys"]]
+    turns = rotations(rng, COUNT, dim)
+    place(turns)
+    check("bwd", [u], [[case["bwd_trans"]]])
+    check("iproduct", [f], [scale**dim * case["iproduct_wrt_base"]])
+    check("mass", [u], [scale**dim * case["mass"]])
+    check("helmholtz", [u], [helmholtz("helmholtz")])
+    check("deriv", [f], np.einsum("eij,jq->ieq", turns, case["phys_deriv"]) / scale)
+
+    direction = rng.uniform(0.5, 1.5, (dim, COUNT, 1))
+    tested = np.einsum("ie,eij,jm->em", direction[..., 0], turns, case["iproduct_wrt_deriv_base"])
+    check("iproduct_deriv", direction * f, [scale ** (dim - 1) * tested])
+
+    # The block shares one D, which only the turns I and -I preserve.
+    place(np.multiply.outer((-1.0) ** np.arange(COUNT), np.eye(dim)))
+    check("anisotropic", [u], [helmholtz("helmholtz_diffusion")])
+
+
+def test_all_cases_are_present():
+    assert len(CASES) == 114
+
+
+@pytest.mark.parametrize("options", [["-O0"], []], ids=["O0", "default"])
+@pytest.mark.parametrize("name", CASES)
+def test_case(build, rng, name, options):
+    case = load(name)
+    check_case(build(ELEMENTAL, "--only", OPERATORS, *options, **defines(case)), case, rng)
+
+
+@pytest.mark.parametrize("choice", CHOICES)
+@pytest.mark.parametrize("name", CASES if LONG else SAMPLE)
+def test_forced_choice(build, rng, name, choice):
+    case = load(name)
+    check_case(build(ELEMENTAL, "--only", OPERATORS, *choice.split(), **defines(case)), case, rng)
+
+
+@pytest.mark.parametrize("width", [2, 3, 4, 8])
+@pytest.mark.parametrize("name", SAMPLE if LONG else SAMPLE[2:5])
+def test_interleaved(build, rng, name, width):
+    source = ELEMENTAL.read_text().replace(
+        "block cells {", f"block cells {{ layout = {layout(width)}"
+    )
+    case = load(name)
+    check_case(build(source, "--only", OPERATORS, **defines(case)), case, rng, width)
