@@ -14,6 +14,7 @@ nekc_library(nekc-driver
   Depfile.cpp
   Descriptor.cpp
   Errors.cpp
+  Explain.cpp
   Header.cpp
   Linker.cpp
   Lowering.cpp

@@ -23,22 +23,23 @@ namespace path = llvm::sys::path;
 
 namespace nekc {
 
-bool isHandWritten(const CompileOptions &options) {
+static bool isHandWritten(const CompileOptions &options) {
   return path::extension(options.source.path) == ".mlir";
 }
 
+static Error needsSource(StringRef what) {
+  return createStringError(what + " needs a .nek file, not NektarIR");
+}
+
 static Error checkHandWritten(const CompileOptions &options) {
-  auto refuse = [](StringRef option) {
-    return createStringError(option + " needs a .nek file, not NektarIR");
-  };
   if (options.emit == Emit::SyntaxTree)
-    return refuse("--emit ast");
+    return needsSource("--emit ast");
   if (!options.source.defines.empty())
-    return refuse("-D");
+    return needsSource("-D");
   if (!options.source.only.empty())
-    return refuse("--only");
+    return needsSource("--only");
   if (options.prefix)
-    return refuse("--prefix");
+    return needsSource("--prefix");
   return Error::success();
 }
 
@@ -119,6 +120,14 @@ Expected<Compilation> compile(const CompileOptions &options,
           generateCode(std::move(program), options, result, diagnostics))
     return error;
   return result;
+}
+
+Expected<Compilation> compileProgram(CompileOptions options,
+                                     llvm::raw_ostream &diagnostics) {
+  if (isHandWritten(options))
+    return needsSource("this command");
+  options.emit = Emit::Object;
+  return compile(options, diagnostics);
 }
 
 static std::string defaultOutputPath(const CompileOptions &options) {

@@ -23,12 +23,13 @@ struct Compilation {
   llvm::StringMap<RegisterUse> registers;
 };
 
-/// Whether the file is NektarIR, which has no descriptor and no header.
-bool isHandWritten(const CompileOptions &options);
-
 /// Writes no file.
 llvm::Expected<Compilation> compile(const CompileOptions &options,
                                     llvm::raw_ostream &diagnostics);
+
+/// To an object with an ABI, so not from a .mlir file.
+llvm::Expected<Compilation> compileProgram(CompileOptions options,
+                                           llvm::raw_ostream &diagnostics);
 
 /// Writes the output, and the headers and depfile that go with it.
 llvm::Error compileToFiles(const CompileOptions &options,

@@ -2,4 +2,4 @@ find_package(CLI11 REQUIRED CONFIG)
 
 add_executable(nekc nekc.cpp)
 target_compile_definitions(nekc PRIVATE NEKC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(nekc PRIVATE nekc-driver CLI11::CLI11)
+target_link_libraries(nekc PRIVATE nekc-driver nekc-harness CLI11::CLI11)

@@ -2,10 +2,14 @@
 
 #include "driver/Compile.h"
 #include "driver/Errors.h"
+#include "driver/Explain.h"
 #include "driver/Lowering.h"
+#include "harness/Bench.h"
+#include "harness/Check.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
 
@@ -16,6 +20,27 @@ using llvm::Error;
 using llvm::StringRef;
 
 namespace {
+
+struct Command {
+  llvm::StringLiteral name;
+  llvm::StringLiteral summary;
+};
+
+constexpr Command kCommands[] = {
+    {"check", "Compares the compiled kernels with a dense evaluation."},
+    {"explain", "Says what was chosen for each kernel, and what it costs."},
+    {"bench", "Measures throughput on one core, against the roofline."},
+};
+
+/// All that a command line can say.
+struct Request {
+  /// Empty for a compilation.
+  StringRef command;
+  CompileOptions compile;
+  OutputOptions output;
+  bool printPipeline = false;
+  harness::BenchOptions bench;
+};
 
 struct Arguments {
   /// For CLI11, which wants them last first.
@@ -128,80 +153,102 @@ static void addEmitOption(CLI::App &app, Emit &emit) {
       ->type_name("{" + llvm::join(names, ",") + "}");
 }
 
-namespace {
-
-/// Each command adds its own options, and gives what to run once they are read.
-using Action = std::function<Error()>;
-
-} // namespace
-
-static Error requireInput(const CompileOptions &options) {
-  if (options.source.path.empty())
-    return llvm::createStringError("no input file; see `nekc --help`");
-  return Error::success();
-}
-
-static Action defineCompile(CLI::App &app, CompileOptions &options) {
-  struct Own {
-    OutputOptions output;
-    bool printPipeline = false;
-  };
-  auto own = std::make_shared<Own>();
-
-  app.description("Compiles weak forms to an object and a C header.");
+static void addOutputOptions(CLI::App &app, Request &request) {
   app.set_version_flag("--version",
                        "nekc " NEKC_VERSION " (LLVM " LLVM_VERSION_STRING ")");
-  addOptional(app, "-o", own->output.path, "The output; - prints it")
+  addOptional(app, "-o", request.output.path, "The output; - prints it")
       ->type_name("FILE");
-  addEmitOption(app, options.emit);
-  app.add_flag("--MD", own->output.writeDepfile,
+  addEmitOption(app, request.compile.emit);
+  app.add_flag("--MD", request.output.writeDepfile,
                "Or -MD: write a depfile beside the output");
-  addOptional(app, "--MF", own->output.depfilePath,
+  addOptional(app, "--MF", request.output.depfilePath,
               "Or -MF: write a depfile here")
       ->type_name("FILE");
-  app.add_flag("--print-pipeline", own->printPipeline,
+  app.add_flag("--print-pipeline", request.printPipeline,
                "Print the MLIR passes, and stop");
-  app.footer("MLIR's own options, such as --mlir-print-ir-after-all and "
-             "--mlir-timing, work too.");
+}
 
-  return [own, &options]() -> Error {
-    if (own->printPipeline) {
-      llvm::Expected<std::string> passes = describePipeline(options);
-      if (passes)
-        llvm::outs() << *passes << "\n";
-      return passes.takeError();
-    }
-    if (Error error = requireInput(options))
-      return error;
-    return compileToFiles(options, own->output, llvm::errs());
-  };
+static void addBenchOptions(CLI::App &app, harness::BenchOptions &options) {
+  app.add_option("--dofs", options.dofs, "Size of the problem (default: 1e6)")
+      ->type_name("N");
+  app.add_option("--seconds", options.seconds,
+                 "Time to spend on each operator (default: 0.4)")
+      ->type_name("S");
+  app.add_flag("--mapped", options.mapped,
+               "Use a conforming grid, and a continuous numbering");
+  app.add_flag("--json", options.json, "Print JSON in place of a table");
+}
+
+static void defineCommand(CLI::App &app, Request &request) {
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  addCompileOptions(app, request.compile);
+  if (request.command == "bench")
+    addBenchOptions(app, request.bench);
+
+  std::string footer = "MLIR's own options, such as --mlir-timing and "
+                       "--mlir-print-ir-after-all, work too.";
+  if (request.command.empty()) {
+    addOutputOptions(app, request);
+    footer += "\n\nCommands, each with its own --help:";
+    for (const Command &command : kCommands)
+      footer += llvm::formatv("\n  nekc {0,-7} FILE   {1}", command.name,
+                              command.summary);
+  }
+  app.footer(footer);
+}
+
+static Error perform(const Request &request) {
+  llvm::raw_ostream &out = llvm::outs(), &diagnostics = llvm::errs();
+  if (request.printPipeline) {
+    llvm::Expected<std::string> passes = describePipeline(request.compile);
+    if (passes)
+      out << *passes << "\n";
+    return passes.takeError();
+  }
+  if (request.compile.source.path.empty())
+    return llvm::createStringError("no input file; see `nekc --help`");
+  if (request.command == "check")
+    return harness::check(request.compile, out, diagnostics);
+  if (request.command == "explain")
+    return explain(request.compile, out, diagnostics);
+  if (request.command == "bench")
+    return harness::bench(request.compile, request.bench, out, diagnostics);
+  return compileToFiles(request.compile, request.output, diagnostics);
 }
 
 static Error run(llvm::ArrayRef<char *> words) {
-  CLI::App app("", "nekc");
-  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  CompileOptions options;
-  addCompileOptions(app, options);
-  Action action = defineCompile(app, options);
+  CLI::App app("Compiles weak forms to an object and a C header.", "nekc");
+  Request request;
+  StringRef first = words.empty() ? "" : words.front();
+  if (first == "tune")
+    return llvm::createStringError("`nekc tune` is not supported yet");
+  for (const Command &command : kCommands) {
+    if (first == command.name) {
+      request.command = first;
+      app.name("nekc " + first.str())->description(command.summary.str());
+      words = words.drop_front();
+    }
+  }
+  defineCommand(app, request);
 
   Arguments arguments = sortArguments(words);
   try {
     app.parse(arguments.own);
-  } catch (const CLI::Success &request) {
-    app.exit(request);
+  } catch (const CLI::Success &helpOrVersion) {
+    app.exit(helpOrVersion);
     return Error::success();
   } catch (const CLI::ParseError &error) {
     return llvm::createStringError(llvm::Twine(error.what()));
   }
 
-  options.useMlirFlags = !arguments.mlir.empty();
-  if (options.useMlirFlags)
+  request.compile.useMlirFlags = !arguments.mlir.empty();
+  if (request.compile.useMlirFlags)
     if (Error error = parseMlirFlags(arguments.mlir, llvm::errs()))
       return error;
-  return action();
+  return perform(request);
 }
 
-int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape)
+int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   llvm::setBugReportMsg("nekc has a bug. Please report it, with the input and "
                         "the lines below.\n");

@@ -1,0 +1,123 @@
+// `nekc explain`: what the compiler chose for each kernel, and what it costs.
+
+#include "driver/Explain.h"
+
+#include "driver/Compile.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using llvm::formatv;
+using llvm::StringRef;
+
+namespace nekc {
+
+using nir::KernelInfo;
+using nir::KernelRole;
+
+/// Wraps the text into a column to the right of the topic.
+static void printRow(llvm::raw_ostream &out, StringRef topic,
+                     const std::string &text) {
+  constexpr size_t kTopicWidth = 11, kTextWidth = 66;
+  out << "  " << llvm::left_justify(topic, kTopicWidth);
+  size_t used = 0;
+  for (StringRef word : llvm::split(text, ' ')) {
+    if (used > 0 && used + word.size() > kTextWidth) {
+      (out << "\n").indent(2 + kTopicWidth);
+      used = 0;
+    }
+    out << " " << word;
+    used += 1 + word.size();
+  }
+  out << "\n";
+}
+
+static std::string describe(const Rule &rule) {
+  std::vector<std::string> counts;
+  for (int direction = 0; direction < dimension(rule.shape); ++direction)
+    counts.push_back(std::to_string(rule.counts[direction]));
+  return formatv("{0}({1}): {2} points",
+                 rule.family == PointFamily::Gauss ? "gauss" : "gll",
+                 llvm::join(counts, ", "), pointCount(rule));
+}
+
+static bool belongsToOperator(const KernelInfo &kernel) {
+  return kernel.role == KernelRole::Apply || kernel.role == KernelRole::Setup;
+}
+
+static std::string purpose(const Program &program, const KernelInfo &kernel) {
+  switch (kernel.role) {
+  case KernelRole::Apply:
+    return "applies " + program.operators[kernel.subject].name;
+  case KernelRole::Setup:
+    return "sets up " + program.operators[kernel.subject].name;
+  case KernelRole::Jacobian:
+    return "checks the geometry";
+  case KernelRole::Nodes:
+    return "places the nodes of " + program.spaces[kernel.subject];
+  }
+  llvm_unreachable("unknown role");
+}
+
+static void printRules(llvm::raw_ostream &out, const Operator &op, int block) {
+  for (const Operator::OnBlock &onBlock : op.blocks) {
+    if (onBlock.block != block)
+      continue;
+    if (onBlock.integrals.empty())
+      printRow(out, "rule", "none: the form is zero");
+    for (const Integral &integral : onBlock.integrals)
+      printRow(out, "rule", describe(integral.rule));
+  }
+}
+
+static void printKernel(llvm::raw_ostream &out, const Compilation &compiled,
+                        const KernelInfo &kernel) {
+  const Abi &abi = *compiled.abi;
+  const Block &block = abi.program.blocks[kernel.block];
+  out << formatv("\n{0}: {1} on {2} ({3}{4})\n", kernel.symbol,
+                 purpose(abi.program, kernel), block.name,
+                 block.affine ? "affine " : "", name(block.shape));
+
+  std::vector<std::string> arguments;
+  for (const nir::Slot &slot : kernel.slots)
+    arguments.push_back(abi.slotName(slot));
+  if (belongsToOperator(kernel)) {
+    printRow(out, "arguments", llvm::join(arguments, ", "));
+    printRules(out, abi.program.operators[kernel.subject], kernel.block);
+  }
+  for (const auto &[topic, text] : kernel.notes)
+    printRow(out, topic, text);
+
+  printRow(out, "width", formatv("{0} at a time", kernel.width));
+  printRow(out, "flops", formatv("{0} an element", kernel.flops));
+  printRow(out, "bytes", formatv("{0} an element", kernel.bytes));
+  if (kernel.role == KernelRole::Apply)
+    printRow(out, "stored",
+             formatv("{0} values an element", kernel.storedValues));
+  printRow(out, "scratch", formatv("{0} bytes", kernel.scratchBytes));
+  RegisterUse use = compiled.registers.lookup(kernel.symbol);
+  printRow(out, "registers",
+           formatv("{0} vector; {1} spills, {2} reloads, {3} bytes of stack",
+                   use.vectorRegisters, use.spills, use.reloads,
+                   use.stackBytes));
+}
+
+llvm::Error explain(CompileOptions options, llvm::raw_ostream &out,
+                    llvm::raw_ostream &diagnostics) {
+  options.reportRegisters = true;
+  llvm::Expected<Compilation> compiled = compileProgram(options, diagnostics);
+  if (!compiled)
+    return compiled.takeError();
+
+  const Cpu &cpu = compiled->cpu;
+  out << formatv("Compiled for {0}, with {1} doubles a vector.\n", cpu.name,
+                 cpu.width());
+  // Operators first: the other kernels run once for a mesh.
+  for (bool ofOperator : {true, false})
+    for (const KernelInfo &kernel : compiled->abi->kernels)
+      if (belongsToOperator(kernel) == ofOperator)
+        printKernel(out, *compiled, kernel);
+  return llvm::Error::success();
+}
+
+} // namespace nekc

@@ -1,0 +1,271 @@
+// `nekc bench`: throughput on one core, against the roofline.
+
+#include "harness/Bench.h"
+
+#include "harness/Jit.h"
+#include "harness/Roofline.h"
+#include "harness/Timing.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+#include <cmath>
+
+using llvm::createStringError;
+using llvm::Error;
+using llvm::Expected;
+using llvm::formatv;
+
+namespace nekc::harness {
+
+/// Maps have 32-bit entries, and a grid may come out larger than was asked.
+static constexpr double kMaxDofs = 1e9;
+static constexpr double kMaxSeconds = 3600;
+
+namespace {
+
+/// Counts are of one application.
+struct Result {
+  std::string name;
+  int64_t elements = 0;
+  int64_t dofs = 0;
+  int64_t flops = 0;
+  int64_t bytes = 0;
+  Timing timing;
+  Roofline roofline;
+
+  double rate(int64_t count) const {
+    return static_cast<double>(count) / timing.seconds;
+  }
+  double arithmeticShare() const {
+    return rate(flops) / roofline.flopsPerSecond;
+  }
+  double bandwidthShare() const {
+    return rate(bytes) / roofline.bytesPerSecond;
+  }
+  /// Of the lower ceiling.
+  double share() const { return std::max(arithmeticShare(), bandwidthShare()); }
+};
+
+/// The benchmark of one operator.
+class Benchmark {
+public:
+  Benchmark(const LoadedModule &module, size_t index,
+            const BenchOptions &options)
+      : module(module), program(module.abi.program), index(index),
+        op(module.descriptor.operators[index]), options(options),
+        counted(countedFunctions(module.descriptor, op)) {}
+
+  Expected<Result> run();
+
+private:
+  void makeLooseElements();
+  Error makeGrid();
+
+  /// A space's DoFs, with shared ones counted once for each element, or once.
+  int64_t localDofs(int64_t space) const;
+  int64_t uniqueDofs(int64_t space) const;
+
+  /// What maps add to the bytes that the kernels count: shared DoFs move once,
+  /// and the maps themselves are read.
+  int64_t bytesThroughMaps(const nir::KernelInfo &kernel) const;
+
+  const LoadedModule &module;
+  const Program &program;
+  size_t index;
+  const nek_operator &op;
+  const BenchOptions &options;
+  std::vector<int64_t> counted;
+  Random random;
+  Domain domain;
+};
+
+} // namespace
+
+void Benchmark::makeLooseElements() {
+  const std::vector<Operator::OnBlock> &blocks =
+      program.operators[index].blocks;
+  double dofs = 0;
+  for (const Operator::OnBlock &onBlock : blocks)
+    for (int64_t function : counted)
+      dofs += program.functions[function].components *
+              module.abi.localDofs(onBlock.block,
+                                   program.functions[function].space);
+
+  const int64_t count = std::max(1L, std::lround(options.dofs / dofs));
+  domain.meshes.resize(program.blocks.size());
+  for (const Operator::OnBlock &onBlock : blocks) {
+    const Block &block = program.blocks[onBlock.block];
+    domain.meshes[onBlock.block] =
+        looseElements(block.geometry, block.affine, count, random);
+  }
+}
+
+Error Benchmark::makeGrid() {
+  if (program.blocks.size() != 1)
+    return createStringError("--mapped needs a file with one block");
+  const Block &block = program.blocks.front();
+  if (block.shape == Shape::Pyr)
+    return createStringError("--mapped has no grid of pyramids");
+
+  std::set<int> spaces;
+  for (int64_t function : usedFunctions(op)) {
+    const int space = program.functions[function].space;
+    if (space <= kPointsSpace)
+      continue;
+    if (block.elements[space]->family != Family::Lagrange)
+      return createStringError(
+          formatv("--mapped numbers only `lagrange` spaces, and operator `{0}` "
+                  "uses `{1}`",
+                  op.name, program.spaces[space]));
+    spaces.insert(space);
+  }
+  if (spaces.empty())
+    return createStringError(formatv(
+        "--mapped needs a `lagrange` space, and operator `{0}` has none",
+        op.name));
+
+  // A scalar function of degree p has (n p + 1)^dim DoFs on n^dim boxes.
+  double components = 0, perBox = 0;
+  for (int64_t function : counted) {
+    const Function &described = program.functions[function];
+    if (!spaces.contains(described.space))
+      continue;
+    components += described.components;
+    perBox += described.components *
+              Grid(block.shape, 1).dofsPerBox(*block.elements[described.space]);
+  }
+  auto side = [&](double count) {
+    return std::pow(count / components, 1.0 / program.dim);
+  };
+  Grid grid(block.shape,
+            std::max(1L, std::lround((side(options.dofs) - 1) / side(perBox))));
+
+  domain.meshes = {grid.mesh(block.geometry, block.affine, random)};
+  for (int space : spaces)
+    domain.maps[space] = grid.number(*block.elements[space]);
+  return Error::success();
+}
+
+int64_t Benchmark::localDofs(int64_t space) const {
+  int64_t dofs = 0;
+  for (auto [block, mesh] : llvm::enumerate(domain.meshes))
+    dofs += mesh.elements * module.abi.localDofs(block, space);
+  return dofs;
+}
+
+int64_t Benchmark::uniqueDofs(int64_t space) const {
+  auto map = domain.maps.find(space);
+  return map == domain.maps.end() ? localDofs(space) : map->second.size;
+}
+
+int64_t Benchmark::bytesThroughMaps(const nir::KernelInfo &kernel) const {
+  int64_t values = 0;
+  std::set<int> spaces;
+  for (const nir::Slot &slot : kernel.slots) {
+    if (slot.kind > nir::SlotKind::Field)
+      continue;
+    const Function &function = program.functions[slot.index];
+    values += function.components *
+              (uniqueDofs(function.space) - localDofs(function.space));
+    if (domain.maps.contains(function.space))
+      spaces.insert(function.space);
+  }
+  int64_t bytes = values * int64_t{sizeof(double)};
+  for (int space : spaces)
+    bytes += localDofs(space) * int64_t{sizeof(int32_t)};
+  return bytes;
+}
+
+Expected<Result> Benchmark::run() {
+  if (!options.mapped)
+    makeLooseElements();
+  else if (Error error = makeGrid())
+    return error;
+
+  Result result;
+  result.name = op.name;
+  for (int64_t function : counted)
+    result.dofs += program.functions[function].components *
+                   uniqueDofs(program.functions[function].space);
+  for (const Operator::OnBlock &onBlock : program.operators[index].blocks) {
+    const nir::KernelInfo &kernel =
+        *module.abi.findKernel(nir::KernelRole::Apply, onBlock.block, index);
+    const int64_t elements = domain.meshes[onBlock.block].elements;
+    result.elements += elements;
+    result.flops += elements * kernel.flops;
+    result.bytes += elements * kernel.bytes + bytesThroughMaps(kernel);
+  }
+  // In this order, since libnek refuses a CPU that the host is not.
+  result.timing = timeOperator(module.descriptor, op, domain, options.seconds);
+  result.roofline =
+      measureRoofline(module.cpu.width(), module.cpu.has("fma"), result.bytes);
+  return result;
+}
+
+static void printJson(const LoadedModule &module,
+                      llvm::ArrayRef<Result> results, llvm::raw_ostream &out) {
+  llvm::json::Array array;
+  for (const Result &result : results)
+    array.push_back(llvm::json::Object{
+        {"operator", result.name},
+        {"cpu", module.cpu.name},
+        {"elements", result.elements},
+        {"dofs", result.dofs},
+        {"seconds", result.timing.seconds},
+        {"mdofs_per_second", result.rate(result.dofs) / 1e6},
+        {"gflops_per_second", result.rate(result.flops) / 1e9},
+        {"gbytes_per_second", result.rate(result.bytes) / 1e9},
+        {"peak_gflops_per_second", result.roofline.flopsPerSecond / 1e9},
+        {"peak_gbytes_per_second", result.roofline.bytesPerSecond / 1e9},
+        {"roofline_share", result.share()},
+        {"setup_seconds", result.timing.setupSeconds},
+        {"compile_seconds", module.compileSeconds}});
+  out << formatv("{0:2}\n", llvm::json::Value(std::move(array)));
+}
+
+static void printTable(const LoadedModule &module,
+                       llvm::ArrayRef<Result> results, llvm::raw_ostream &out) {
+  llvm::StringRef heading = "operator";
+  size_t column = heading.size();
+  for (const Result &result : results)
+    column = std::max(column, result.name.size());
+
+  out << formatv(
+      "One {0} core, {1} doubles a vector. Compiled in {2:f2} s.\n\n",
+      module.cpu.name, module.cpu.width(), module.compileSeconds);
+  out << llvm::left_justify(heading, column)
+      << "       DoFs   MDoF/s  GFLOP/s    GB/s  set-up/ms  roofline\n";
+  for (const Result &result : results) {
+    out << llvm::left_justify(result.name, column)
+        << formatv("{0,11}{1,9:f1}{2,9:f1}{3,8:f1}{4,11:f1}{5,6:p0} of ",
+                   result.dofs, result.rate(result.dofs) / 1e6,
+                   result.rate(result.flops) / 1e9,
+                   result.rate(result.bytes) / 1e9,
+                   result.timing.setupSeconds * 1e3, result.share());
+    if (result.arithmeticShare() > result.bandwidthShare())
+      out << formatv("{0:f1} GFLOP/s\n", result.roofline.flopsPerSecond / 1e9);
+    else
+      out << formatv("{0:f1} GB/s\n", result.roofline.bytesPerSecond / 1e9);
+  }
+}
+
+Error bench(const CompileOptions &options, const BenchOptions &bench,
+            llvm::raw_ostream &out, llvm::raw_ostream &diagnostics) {
+  if (!(bench.dofs >= 1 && bench.dofs <= kMaxDofs))
+    return createStringError("--dofs must be from 1 to %.0f", kMaxDofs);
+  if (!(bench.seconds >= 0 && bench.seconds <= kMaxSeconds))
+    return createStringError("--seconds must be from 0 to %.0f", kMaxSeconds);
+
+  auto runAll = [&](const LoadedModule &module) -> Error {
+    std::vector<Result> results(module.abi.program.operators.size());
+    for (auto [index, result] : llvm::enumerate(results))
+      if (Error error = Benchmark(module, index, bench).run().moveInto(result))
+        return error;
+    (bench.json ? printJson : printTable)(module, results, out);
+    return Error::success();
+  };
+  return withLoadedModule(options, diagnostics, runAll);
+}
+
+} // namespace nekc::harness

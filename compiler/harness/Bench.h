@@ -1,0 +1,27 @@
+// `nekc bench`: throughput on one core, against the roofline.
+
+#ifndef NEKC_HARNESS_BENCH_H
+#define NEKC_HARNESS_BENCH_H
+
+#include "driver/Options.h"
+
+#include "llvm/Support/Error.h"
+
+namespace nekc::harness {
+
+struct BenchOptions {
+  /// The size to come close to.
+  double dofs = 1e6;
+  /// How long to repeat each operator.
+  double seconds = 0.4;
+  /// A conforming grid with a continuous numbering, in place of loose elements.
+  bool mapped = false;
+  bool json = false;
+};
+
+llvm::Error bench(const CompileOptions &options, const BenchOptions &bench,
+                  llvm::raw_ostream &out, llvm::raw_ostream &diagnostics);
+
+} // namespace nekc::harness
+
+#endif // NEKC_HARNESS_BENCH_H

@@ -1,0 +1,18 @@
+// `nekc check`: compiled kernels against a dense evaluation.
+
+#ifndef NEKC_HARNESS_CHECK_H
+#define NEKC_HARNESS_CHECK_H
+
+#include "driver/Options.h"
+
+#include "llvm/Support/Error.h"
+
+namespace nekc::harness {
+
+/// Prints a line for each operator, and fails unless all of them agree.
+llvm::Error check(const CompileOptions &options, llvm::raw_ostream &out,
+                  llvm::raw_ostream &diagnostics);
+
+} // namespace nekc::harness
+
+#endif // NEKC_HARNESS_CHECK_H

@@ -1,0 +1,50 @@
+// An operator evaluated as its program says, with full tables and no tricks.
+
+#ifndef NEKC_HARNESS_DENSE_H
+#define NEKC_HARNESS_DENSE_H
+
+#include "frontend/Program.h"
+#include "harness/Mesh.h"
+
+#include <map>
+
+namespace nekc::harness {
+
+/// All that an operator can depend on.
+struct Sample {
+  /// By block.
+  std::vector<Mesh> meshes;
+  /// By space, whether that has a map or a layout.
+  std::vector<Numbering> numberings;
+  /// By function, as [component][dof]; empty for test functions.
+  std::vector<std::vector<double>> functions;
+  std::vector<std::vector<double>> params;
+};
+
+struct DenseResult {
+  std::vector<double> y;
+  /// For each entry, the sum of the absolute values of what was added to it.
+  std::vector<double> magnitudes;
+};
+
+class DenseEvaluator {
+public:
+  explicit DenseEvaluator(const Program &program) : program(program) {}
+
+  DenseResult apply(const Operator &op, const Sample &sample);
+
+private:
+  class OnElement;
+
+  /// Points by DoFs.
+  const Table &basis(const Element &element, const Rule &rule, int direction,
+                     bool collocated);
+  Table collocate(const Element &element, const Rule &rule, int direction);
+
+  const Program &program;
+  std::map<std::tuple<Element, Rule, int, bool>, Table> tables;
+};
+
+} // namespace nekc::harness
+
+#endif // NEKC_HARNESS_DENSE_H

@@ -1,0 +1,28 @@
+// Compiles a .nek file, and loads the object into this process.
+
+#ifndef NEKC_HARNESS_JIT_H
+#define NEKC_HARNESS_JIT_H
+
+#include "driver/Compile.h"
+
+#include "nek_module.h"
+
+namespace nekc::harness {
+
+/// Valid during a call of `withLoadedModule`.
+struct LoadedModule {
+  const nek_module &descriptor;
+  const Abi &abi;
+  const Cpu &cpu;
+  /// Wall-clock time from the source to the object.
+  double compileSeconds = 0;
+};
+
+/// Turns the exceptions that `use` throws into errors.
+llvm::Error
+withLoadedModule(const CompileOptions &options, llvm::raw_ostream &diagnostics,
+                 llvm::function_ref<llvm::Error(const LoadedModule &)> use);
+
+} // namespace nekc::harness
+
+#endif // NEKC_HARNESS_JIT_H

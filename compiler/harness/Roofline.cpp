@@ -1,0 +1,91 @@
+// The two ceilings on a kernel's speed, measured on one core.
+
+#include "harness/Roofline.h"
+
+#include "harness/Stopwatch.h"
+
+#include <algorithm>
+
+namespace nekc::harness {
+namespace {
+
+enum class Loop : uint8_t { MultiplyAdd, Read, Triad };
+
+/// Independent multiply-adds: enough to fill the pipelines, and few enough for
+/// 16 registers.
+constexpr int kChains = 12;
+constexpr int kSteps = 1 << 14;
+constexpr int kStreams = 3;
+
+/// Compiled once for each instruction set that it is inlined into. `data` holds
+/// the streams, of `count` doubles each.
+template <typename Vector>
+[[gnu::always_inline]] inline void run(Loop loop, double *data, int64_t count) {
+  const int64_t length = count * sizeof(double) / sizeof(Vector);
+  Vector *a = reinterpret_cast<Vector *>(data), *b = a + length,
+         *c = b + length;
+  Vector sums[kChains];
+  std::copy_n(a, kChains, sums);
+
+  if (loop == Loop::MultiplyAdd) {
+    for (int step = 0; step < kSteps; ++step)
+#pragma GCC unroll kChains
+      for (Vector &sum : sums)
+        sum = sum * 0.75 + 0.25;
+  } else if (loop == Loop::Read) {
+    for (int64_t i = 0; i < length; i += 2) {
+      sums[0] += a[i] + b[i] + c[i];
+      sums[1] += a[i + 1] + b[i + 1] + c[i + 1];
+    }
+  } else {
+    for (int64_t i = 0; i < length; ++i)
+      a[i] = b[i] + 0.75 * c[i];
+  }
+  // Keeps the work from being optimised away.
+  std::copy_n(sums, kChains, a);
+}
+
+using Vector2 = double __attribute__((vector_size(16), may_alias));
+using Vector4 = double __attribute__((vector_size(32), may_alias));
+using Vector8 = double __attribute__((vector_size(64), may_alias));
+
+void runSse2(Loop loop, double *data, int64_t count) {
+  run<Vector2>(loop, data, count);
+}
+
+[[gnu::target("avx")]] void runAvx(Loop loop, double *data, int64_t count) {
+  run<Vector4>(loop, data, count);
+}
+
+[[gnu::target("avx,fma")]] void runFma(Loop loop, double *data, int64_t count) {
+  run<Vector4>(loop, data, count);
+}
+
+[[gnu::target("avx512f")]] void runAvx512(Loop loop, double *data,
+                                          int64_t count) {
+  run<Vector8>(loop, data, count);
+}
+
+} // namespace
+
+Roofline measureRoofline(int width, bool hasFma, int64_t workingSet) {
+  auto *runLoop = runSse2;
+  if (width == 4)
+    runLoop = hasFma ? runFma : runAvx;
+  if (width == 8)
+    runLoop = runAvx512;
+
+  // Whole pairs of the widest vectors. Past 1 GiB, no cache matters.
+  constexpr int64_t kBytesPerEntry = kStreams * sizeof(double);
+  const int64_t count = std::clamp<int64_t>(workingSet, 16 << 10, 1 << 30) /
+                        kBytesPerEntry / 16 * 16;
+  AlignedArray data(kStreams * count);
+  auto time = [&](Loop loop) {
+    return timeBest([&] { runLoop(loop, data.data(), count); }, 0.02);
+  };
+  return {2.0 * kChains * kSteps * width / time(Loop::MultiplyAdd),
+          static_cast<double>(count * kBytesPerEntry) /
+              std::min(time(Loop::Read), time(Loop::Triad))};
+}
+
+} // namespace nekc::harness

@@ -1,0 +1,158 @@
+// Random meshes, numberings and data for a program.
+
+#include "harness/Sampling.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace nekc::harness {
+
+/// The DoFs of the function 1.
+static std::vector<double> unity(const Element &element) {
+  if (element.family == Family::Lagrange || element.family == Family::Points)
+    return std::vector<double>(dofCount(element), 1);
+
+  const Table atVertices = tabulate(element, vertices(element.shape));
+  std::vector<double> dofs(atVertices.columns);
+  if (element.family == Family::Orthogonal) {
+    dofs[0] = 1 / atVertices(0, 0);
+    return dofs;
+  }
+  // The modified basis has a mode for each vertex, and the rest vanish there.
+  for (int vertex = 0; vertex < atVertices.rows; ++vertex)
+    for (int dof = 0; dof < atVertices.columns; ++dof)
+      dofs[dof] += std::round(atVertices(vertex, dof));
+  return dofs;
+}
+
+namespace {
+
+class Sampler {
+public:
+  explicit Sampler(const Program &program) : program(program) {}
+
+  Sample draw(bool useMaps, Distribution distribution);
+
+private:
+  /// By block; empty where the space does not exist.
+  std::vector<std::vector<double>> unities(size_t space) const;
+
+  Numbering layOut(size_t space) const;
+  Numbering drawMap(size_t space);
+  std::vector<double> drawFunction(const Function &function,
+                                   Distribution distribution);
+  std::vector<double> drawParam(const Param &param);
+
+  const Program &program;
+  Random random;
+  Sample sample;
+};
+
+} // namespace
+
+std::vector<std::vector<double>> Sampler::unities(size_t space) const {
+  std::vector<std::vector<double>> byBlock;
+  for (const Block &block : program.blocks) {
+    const std::optional<Element> &element = block.elements[space];
+    byBlock.push_back(element ? unity(*element) : std::vector<double>());
+  }
+  return byBlock;
+}
+
+Numbering Sampler::layOut(size_t space) const {
+  Numbering numbering;
+  for (auto [block, mesh] : llvm::zip_equal(program.blocks, sample.meshes)) {
+    const std::optional<Element> &element = block.elements[space];
+    const int64_t dofs = element ? dofCount(*element) : 0;
+    const int64_t group = block.interleave;
+    std::vector<int32_t> &places = numbering.byBlock.emplace_back();
+    for (int64_t e = 0; e < mesh.elements; ++e)
+      for (int64_t dof = 0; dof < dofs; ++dof)
+        places.push_back(static_cast<int32_t>(
+            numbering.size + (e / group * dofs + dof) * group + e % group));
+    numbering.size += (mesh.elements + group - 1) / group * group * dofs;
+  }
+  return numbering;
+}
+
+Numbering Sampler::drawMap(size_t space) {
+  // Only DoFs with one value in the function 1 are joined, so that it survives.
+  std::map<double, std::vector<int32_t>> byValue;
+  Numbering numbering;
+  for (auto [one, mesh] : llvm::zip_equal(unities(space), sample.meshes)) {
+    std::vector<int32_t> &map = numbering.byBlock.emplace_back();
+    for (int64_t element = 0; element < mesh.elements; ++element) {
+      for (double value : one) {
+        std::vector<int32_t> &earlier = byValue[value];
+        if (!earlier.empty() && random.below(3) == 0)
+          map.push_back(earlier[random.below(earlier.size())]);
+        else
+          map.push_back(earlier.emplace_back(numbering.size++));
+      }
+    }
+  }
+
+  std::vector<int32_t> renumbered(++numbering.size);
+  std::iota(renumbered.begin(), renumbered.end(), 0);
+  random.shuffle(renumbered);
+  for (std::vector<int32_t> &map : numbering.byBlock)
+    for (int32_t &dof : map)
+      dof = renumbered[dof];
+  return numbering;
+}
+
+std::vector<double> Sampler::drawFunction(const Function &function,
+                                          Distribution distribution) {
+  if (function.role == Function::Role::Test)
+    return {};
+  const Numbering &numbering = sample.numberings[function.space];
+  std::vector<double> values(function.components * numbering.size, NAN);
+  for (auto [one, places] :
+       llvm::zip_equal(unities(function.space), numbering.byBlock))
+    for (int component = 0; component < function.components; ++component)
+      for (auto [index, place] : llvm::enumerate(places))
+        values[component * numbering.size + place] =
+            distribution.mean * one[index % one.size()] +
+            distribution.spread * random.uniform();
+  return values;
+}
+
+/// Near the default, which is likely to be a value for which the form is meant.
+std::vector<double> Sampler::drawParam(const Param &param) {
+  std::vector<double> values = param.defaults;
+  if (values.empty())
+    values.assign(param.size, 1);
+  double largest = 0;
+  for (double value : values)
+    largest = std::max(largest, std::abs(value));
+  for (double &value : values)
+    value += 0.2 * (largest > 0 ? largest : 1) * std::abs(random.uniform());
+  return values;
+}
+
+Sample Sampler::draw(bool useMaps, Distribution distribution) {
+  constexpr int kWidestBatch = 8;
+  for (const Block &block : program.blocks) {
+    // Odd, and more than one batch or group.
+    int count = (std::max(kWidestBatch, block.interleave) + 2) | 1;
+    sample.meshes.push_back(
+        looseElements(block.geometry, block.affine, count, random));
+  }
+  for (size_t space = 0; space < program.spaces.size(); ++space)
+    sample.numberings.push_back(useMaps && takesMap(space) ? drawMap(space)
+                                                           : layOut(space));
+  for (const Function &function : program.functions)
+    sample.functions.push_back(drawFunction(function, distribution));
+  for (const Param &param : program.params)
+    sample.params.push_back(drawParam(param));
+  return std::move(sample);
+}
+
+Sample drawSample(const Program &program, bool useMaps,
+                  Distribution distribution) {
+  return Sampler(program).draw(useMaps, distribution);
+}
+
+} // namespace nekc::harness

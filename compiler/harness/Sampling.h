@@ -1,0 +1,26 @@
+// Random meshes, numberings and data for a program.
+
+#ifndef NEKC_HARNESS_SAMPLING_H
+#define NEKC_HARNESS_SAMPLING_H
+
+#include "harness/Dense.h"
+
+namespace nekc::harness {
+
+/// Each function is the constant `mean`, with up to `spread` added to each DoF.
+struct Distribution {
+  double mean = 0;
+  double spread = 1;
+};
+
+/// Whether a sample with `useMaps` gives the space a map.
+inline bool takesMap(size_t space) { return space > kPointsSpace; }
+
+/// No block's size is a multiple of a SIMD width. Maps share DoFs between
+/// elements and inside them, and miss one. What no element uses is NaN.
+Sample drawSample(const Program &program, bool useMaps,
+                  Distribution distribution);
+
+} // namespace nekc::harness
+
+#endif // NEKC_HARNESS_SAMPLING_H

@@ -1,0 +1,69 @@
+// A libnek context whose failures are exceptions.
+
+#include "harness/Session.h"
+
+#include <stdexcept>
+
+namespace nekc::harness {
+
+static void require(int status) {
+  if (status != NEK_SUCCESS)
+    throw std::runtime_error(nek_last_error());
+}
+
+static nek_context *create(const nek_module &module) {
+  nek_context *context = nullptr;
+  require(nek_create(&module, "cpu", &context));
+  return context;
+}
+
+Session::Session(const nek_module &module, const Domain &domain)
+    : module(module), context(create(module), nek_destroy) {
+  for (int64_t index = 0; index < module.n_blocks; ++index) {
+    const nek_block &block = module.blocks[index];
+    const Mesh &mesh = domain.meshes[index];
+    require(nek_set_block(context.get(), block.name, mesh.elements,
+                          mesh.coordinates.data(),
+                          std::ssize(mesh.coordinates)));
+    for (const auto &[space, numbering] : domain.maps) {
+      const std::vector<int32_t> &map = numbering.byBlock[index];
+      if (block.elements[space].n_dofs > 0)
+        require(nek_set_map(context.get(), block.name, module.spaces[space],
+                            map.data(), std::ssize(map), numbering.size));
+    }
+  }
+}
+
+void Session::setParam(int64_t param, std::span<const double> values) {
+  require(nek_set_param(context.get(), module.params[param].name, values.data(),
+                        std::ssize(values)));
+}
+
+void Session::setField(int64_t function, std::span<const double> values) {
+  require(nek_set_field(context.get(), module.functions[function].name,
+                        values.data(), std::ssize(values)));
+}
+
+int64_t Session::functionSize(int64_t function) {
+  const nek_function &described = module.functions[function];
+  int64_t dofs = 0;
+  require(nek_space_size(context.get(), module.spaces[described.space], &dofs));
+  return dofs * described.n_components;
+}
+
+Session::Sizes Session::sizes(const nek_operator &op) {
+  Sizes sizes;
+  require(
+      nek_operator_size(context.get(), op.name, &sizes.input, &sizes.output));
+  return sizes;
+}
+
+void Session::apply(const nek_operator &op, const double *x, double *y) {
+  require(nek_apply(context.get(), op.name, x, y));
+}
+
+void Session::applyAdd(const nek_operator &op, const double *x, double *y) {
+  require(nek_apply_add(context.get(), op.name, x, y));
+}
+
+} // namespace nekc::harness

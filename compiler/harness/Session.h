@@ -1,0 +1,51 @@
+// A libnek context whose failures are exceptions.
+
+#ifndef NEKC_HARNESS_SESSION_H
+#define NEKC_HARNESS_SESSION_H
+
+#include "harness/Mesh.h"
+
+#include "nek.h"
+
+#include <map>
+#include <memory>
+#include <span>
+
+namespace nekc::harness {
+
+/// Where a module is applied.
+struct Domain {
+  /// By block.
+  std::vector<Mesh> meshes;
+  /// By space, for those that have a map.
+  std::map<int64_t, Numbering> maps;
+};
+
+/// Throws `std::runtime_error`, with libnek's message.
+class Session {
+public:
+  Session(const nek_module &module, const Domain &domain);
+
+  void setParam(int64_t param, std::span<const double> values);
+  void setField(int64_t function, std::span<const double> values);
+
+  /// In values, with all components and any padding.
+  int64_t functionSize(int64_t function);
+
+  struct Sizes {
+    int64_t input = 0;
+    int64_t output = 0;
+  };
+  Sizes sizes(const nek_operator &op);
+
+  void apply(const nek_operator &op, const double *x, double *y);
+  void applyAdd(const nek_operator &op, const double *x, double *y);
+
+private:
+  const nek_module &module;
+  std::unique_ptr<nek_context, decltype(&nek_destroy)> context;
+};
+
+} // namespace nekc::harness
+
+#endif // NEKC_HARNESS_SESSION_H

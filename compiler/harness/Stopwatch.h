@@ -1,0 +1,34 @@
+// Timing in a thread's CPU time, which other processes disturb least.
+
+#ifndef NEKC_HARNESS_STOPWATCH_H
+#define NEKC_HARNESS_STOPWATCH_H
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace nekc::harness {
+
+/// The seconds that `work` takes, once.
+double timeOnce(const std::function<void()> &work);
+
+/// The fastest of five or more runs, which together take `budget` seconds.
+double timeBest(const std::function<void()> &work, double budget);
+
+/// Doubles that start on a cache line, as a solver's vectors do.
+class AlignedArray {
+public:
+  explicit AlignedArray(int64_t count) : lines((count + 7) / 8 + 1) {}
+
+  double *data() { return reinterpret_cast<double *>(lines.data()); }
+
+private:
+  struct alignas(64) Line {
+    double values[8];
+  };
+  std::vector<Line> lines;
+};
+
+} // namespace nekc::harness
+
+#endif // NEKC_HARNESS_STOPWATCH_H
