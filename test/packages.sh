@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# Sourced by the project's scripts: installs the Debian packages that they need.
+
+# require_packages PACKAGE...
+# Installs those that are missing. Touches nothing, and needs no privileges, if none is.
+require_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "note: this is not Debian, so install the equivalents of these yourself: $*" >&2
+    return
+  fi
+
+  local package missing=()
+  for package in "$@"; do
+    dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null |
+      grep -x installed >/dev/null || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get --quiet -o DPkg::Lock::Timeout=300)
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "error: packages are missing; as root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    apt=(sudo "${apt[@]}")
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${apt[@]}" update >&2
+  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
+}
