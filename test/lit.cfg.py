@@ -1,25 +1,34 @@
 """Run as: lit-22 -Dbuild=<build folder> test."""
 
 import os
+import shlex
+import sys
 from pathlib import Path
 
 import lit.formats
 
-build = Path(lit_config.params.get("build", "build")).resolve()  # noqa: F821
 tests = Path(__file__).resolve().parent
+build = Path(lit_config.params.get("build", tests.parent / "build")).resolve()
 
-suite = config  # noqa: F821
-suite.name = "nekc"
-suite.test_format = lit.formats.ShTest(execute_external=True)
-suite.suffixes = [".mlir", ".nek", ".test"]
-suite.excludes = ["Inputs", "benchmark", "data", "numerics"]
-suite.test_source_root = str(tests)
-suite.test_exec_root = str(build / "test" / "lit")
-suite.environment["PATH"] = os.pathsep.join(
+config.name = "nekc"
+config.build = build
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".mlir", ".nek", ".test"]
+config.excludes = ["Inputs", "benchmark", "data", "numerics"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(build / "test" / "lit")
+config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), str(build / "test" / "bin"), "/usr/lib/llvm-22/bin", os.environ["PATH"]]
 )
-suite.substitutions += [
+config.substitutions += [
+    # A path that starts a word is quoted, since the checkout's may hold spaces.
+    (r"(?<=[\s<>])%([sSt]\b|\{(root|build|forms)\})", r'"\g<0>"'),
     ("%{root}", str(tests.parent)),
     ("%{build}", str(build)),
     ("%{forms}", str(tests / "data" / "forms")),
+    ("%{python}", shlex.quote(sys.executable)),
 ]
+
+if os.environ.get("NEKC_LONG_TESTS") == "1":
+    config.environment["NEKC_LONG_TESTS"] = "1"
+    config.available_features.add("long")

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Builds the project and runs all its tests; with --long, the long sweeps too.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+case $* in
+"") ;;
+--long) export NEKC_LONG_TESTS=1 ;;
+*)
+  echo "usage: $0 [--long]" >&2
+  exit 2
+  ;;
+esac
+
+"$root/test/build.sh"
+# Debian's interpreter, which sees Debian's numpy and pytest whatever is first on the PATH.
+exec /usr/bin/python3 "$root/test/suites.py" "$root/build"
