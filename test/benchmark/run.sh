@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Times nekc beside Nektar++ and deal.II, building all three first. See --help and README.md.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+source "$root/test/packages.sh"
+
+require_packages python3
+exec /usr/bin/python3 "$root/test/benchmark/compare.py" "$@"
