@@ -15,6 +15,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <csignal>
+
 using namespace nekc;
 using llvm::Error;
 using llvm::StringRef;
@@ -252,6 +254,8 @@ int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   llvm::setBugReportMsg("nekc has a bug. Please report it, with the input and "
                         "the lines below.\n");
+  // A limit on file sizes then fails the write, and is reported as such.
+  std::signal(SIGXFSZ, SIG_IGN);
   if (Error error = run(llvm::ArrayRef(argv, argc).drop_front())) {
     report(std::move(error), llvm::errs());
     return 1;
