@@ -44,6 +44,16 @@ static Factor modifiedFactor(int m, int n) {
   return {.lowPower = 1, .highPower = 1, .jacobi = {n - 2, 1, 1}};
 }
 
+/// Nektar++'s ModifiedPyr_C.
+static Factor modifiedPyramidFactor(Triple mode) {
+  auto [p, q, r] = mode;
+  if (p < 2 || q < 2)
+    return modifiedFactor(std::max(p, q), r);
+  Factor factor = modifiedFactor(p + q - 2, r);
+  factor.jacobi.alpha = (2 * (p + q)) - 3;
+  return factor;
+}
+
 /// The n-th of the functions l^m * polynomial that are orthonormal against
 /// l^alpha.
 static Factor orthonormalFactor(int m, int n, int alpha) {
@@ -58,16 +68,15 @@ Factor precise::tableFactor(const Element &element, Triple mode,
   int n = mode[direction];
   int m = sumOverCollapsed(shape, direction, mode);
   bool towardsApex = shape == Shape::Pyr && direction == 2;
-  int larger = std::max(mode[0], mode[1]);
 
   if (element.family == Family::Modified)
-    return modifiedFactor(towardsApex ? std::max(m - 2, larger) : m, n);
+    return towardsApex ? modifiedPyramidFactor(mode) : modifiedFactor(m, n);
   if (element.family == Family::Lagrange) {
     if (isTensor(shape) || (shape == Shape::Prism && direction == 1))
       return {.nodes = lineNodes(element.nodes, element.degrees[direction]),
               .node = n};
     if (towardsApex)
-      m = larger;
+      m = std::max(mode[0], mode[1]);
   }
   return orthonormalFactor(m, n, jacobianPower(shape, direction));
 }

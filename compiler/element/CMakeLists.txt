@@ -7,9 +7,11 @@ nekc_library(nekc-element
   Element.cpp
   Factorization.cpp
   Lagrange.cpp
+  Modes.cpp
   Nodes.cpp
   Polynomials.cpp
   Precise.cpp
+  Projection.cpp
   Quadrature.cpp
   Sweep.cpp)
 target_link_libraries(nekc-element PRIVATE Eigen3::Eigen)

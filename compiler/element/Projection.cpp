@@ -1,0 +1,241 @@
+// Expanding product bases in the functions that are orthonormal under a rule.
+//
+// Those functions are products f_a(eta_0) g_ab(eta_1) h_abc(eta_2). Each family
+// is l^m times polynomials, orthonormal under one direction's weights and as
+// many as its points. Any choice of m per family gives a complete basis; the
+// choice only decides how many coefficients are zero.
+
+#include "element/Projection.h"
+
+#include "element/Basis.h"
+#include "element/Memo.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <tuple>
+
+using namespace nekc;
+using namespace nekc::precise;
+
+Matrix SparseMatrix::dense() const {
+  Matrix matrix(rows, columns);
+  for (const Entry &entry : entries)
+    matrix(entry.row, entry.column) = entry.value;
+  return matrix;
+}
+
+// A function of one eta is held as its values times the roots of the weights,
+// so that the rule's inner product is the plain one.
+
+static Real dot(const Vector &a, const Vector &b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), Real(0));
+}
+
+static void addScaled(Vector &sum, Real scale, const Vector &term) {
+  for (size_t i = 0; i < sum.size(); ++i)
+    sum[i] += scale * term[i];
+}
+
+/// Stieltjes' procedure, from l^m.
+static std::vector<Vector> orthonormalize(const LineRule &rule, int m) {
+  // A high power of l leaves so little that is new in each step that one pass
+  // of Gram-Schmidt ends in rounding errors.
+  constexpr int kPasses = 3;
+  size_t count = rule.points.size();
+  Vector next(count);
+  for (size_t i = 0; i < count; ++i)
+    next[i] = std::sqrt(rule.weights[i]) * power(low(rule.points[i]), m);
+  std::vector<Vector> family;
+  while (family.size() < count) {
+    for (int pass = 0; pass < kPasses; ++pass)
+      for (const Vector &earlier : family)
+        addScaled(next, -dot(earlier, next), earlier);
+    Real norm = std::sqrt(dot(next, next));
+    for (Real &value : next)
+      value /= norm;
+    family.push_back(next);
+    for (size_t i = 0; i < count; ++i)
+      next[i] *= rule.points[i];
+  }
+  return family;
+}
+
+static const std::vector<Vector> &orthonormalFamily(const Rule &rule,
+                                                    int direction, int m) {
+  static Memo<std::tuple<Rule, int, int>, std::vector<Vector>> memo;
+  return memo.get({rule, direction, m},
+                  [&] { return orthonormalize(lineRule(rule, direction), m); });
+}
+
+namespace {
+
+/// A product of one function per direction.
+using Product = std::array<Vector, 3>;
+
+/// One column of one matrix: the sum of some products.
+struct Function {
+  int evaluation = 0;
+  int column = 0;
+  std::vector<Product> terms;
+  /// The sum of the terms' norms, beside which a coefficient may be noise.
+  Real size = 0;
+};
+
+/// What remains of a function after the inner products in the first
+/// directions: a multiple of each term.
+struct Remainder {
+  const Function *function = nullptr;
+  std::array<Real, 3> scales = {1, 1, 1};
+};
+
+struct Coefficient {
+  const Function *function = nullptr;
+  Real value = 0;
+};
+
+/// The nonzero coefficients of some orthonormal modes.
+using Rows = std::vector<std::vector<Coefficient>>;
+
+} // namespace
+
+static std::vector<Function>
+functionsOf(const Rule &rule, const Evaluation &evaluation, int position) {
+  ProductBasis basis(evaluation.element);
+  std::vector<Function> functions(basis.modes.size());
+  for (const ChainRuleTerm &term :
+       chainRule(rule.shape, evaluation.direction)) {
+    std::array<Matrix, 3> samples;
+    for (int d = 0; d < dimension(rule.shape); ++d) {
+      const LineRule &line = lineRule(rule, d);
+      samples[d] = basis.sample(term, d, line.points, evaluation.collocated);
+      for (int row = 0; row < samples[d].rows; ++row)
+        for (int column = 0; column < samples[d].columns; ++column)
+          samples[d](row, column) *= std::sqrt(line.weights[row]);
+    }
+    for (int column = 0; column < std::ssize(functions); ++column) {
+      Function &function = functions[column];
+      function.evaluation = position;
+      function.column = column;
+      Product &product = function.terms.emplace_back();
+      Real square = 1;
+      for (int d = 0; d < dimension(rule.shape); ++d) {
+        for (int row = 0; row < samples[d].rows; ++row)
+          product[d].push_back(samples[d](row, basis.modes[column][d]));
+        square *= dot(product[d], product[d]);
+      }
+      function.size += std::sqrt(square);
+    }
+  }
+  return functions;
+}
+
+/// Takes the inner product with `mode` in a direction that is not the last.
+static std::vector<Remainder> contract(std::span<const Remainder> remainders,
+                                       int direction, const Vector &mode) {
+  std::vector<Remainder> result;
+  for (Remainder remainder : remainders) {
+    bool vanishes = true;
+    for (size_t t = 0; t < remainder.function->terms.size(); ++t) {
+      const Vector &factor = remainder.function->terms[t][direction];
+      if (remainder.scales[t] != 0)
+        remainder.scales[t] *=
+            withoutNoise(dot(mode, factor), std::sqrt(dot(factor, factor)));
+      vanishes &= remainder.scales[t] == 0;
+    }
+    if (!vanishes)
+      result.push_back(remainder);
+  }
+  return result;
+}
+
+/// Expands functions of the last direction alone.
+static Rows expand(std::span<const Remainder> remainders, int direction,
+                   std::span<const Vector> family) {
+  Rows rows(family.size());
+  for (const auto &[function, scales] : remainders) {
+    Vector sum(family.size());
+    for (size_t t = 0; t < function->terms.size(); ++t)
+      if (scales[t] != 0)
+        addScaled(sum, scales[t], function->terms[t][direction]);
+    for (size_t c = 0; c < family.size(); ++c)
+      if (Real value = withoutNoise(dot(family[c], sum), function->size);
+          value != 0)
+        rows[c].push_back({function, value});
+  }
+  std::erase_if(rows, [](const auto &row) { return row.empty(); });
+  return rows;
+}
+
+/// In multiply-adds. Each row also costs its share of the pointwise function.
+static size_t cost(const Rows &rows) {
+  constexpr size_t kPerRow = 4;
+  size_t sum = 0;
+  for (const auto &row : rows)
+    sum += kPerRow + row.size();
+  return sum;
+}
+
+/// The powers m worth trying for the family after those of the `degrees`.
+/// Dubiner's serves all but the pyramid, whose bases each have their own, and
+/// one less in derivatives.
+static std::set<int> candidatePowers(Shape shape, int direction,
+                                     Triple degrees) {
+  int dubiner = sumOverCollapsed(shape, direction, degrees);
+  if (shape != Shape::Pyr || direction != 2)
+    return {dubiner};
+  std::set<int> powers;
+  for (int m : {dubiner, dubiner - 2, std::max(degrees[0], degrees[1])})
+    powers.insert({std::max(m, 0), std::max(m - 1, 0)});
+  return powers;
+}
+
+/// Appends the rows of the modes whose degrees before `direction` are given.
+static void addRows(const Rule &rule, std::span<const Remainder> remainders,
+                    int direction, Triple degrees, Rows &rows) {
+  if (remainders.empty())
+    return;
+  std::set<int> powers = candidatePowers(rule.shape, direction, degrees);
+  if (direction + 1 < dimension(rule.shape)) {
+    for (const Vector &mode :
+         orthonormalFamily(rule, direction, *powers.begin())) {
+      addRows(rule, contract(remainders, direction, mode), direction + 1,
+              degrees, rows);
+      ++degrees[direction];
+    }
+    return;
+  }
+  std::optional<Rows> best;
+  for (int m : powers) {
+    Rows candidate =
+        expand(remainders, direction, orthonormalFamily(rule, direction, m));
+    if (!best || cost(candidate) < cost(*best))
+      best = std::move(candidate);
+  }
+  std::ranges::move(*best, std::back_inserter(rows));
+}
+
+std::vector<SparseMatrix>
+precise::project(const Rule &rule, std::span<const Evaluation> evaluations) {
+  std::vector<SparseMatrix> matrices(evaluations.size());
+  std::vector<Function> functions;
+  for (int e = 0; e < std::ssize(evaluations); ++e) {
+    matrices[e].columns = dofCount(evaluations[e].element);
+    std::ranges::move(functionsOf(rule, evaluations[e], e),
+                      std::back_inserter(functions));
+  }
+  std::vector<Remainder> remainders;
+  remainders.reserve(functions.size());
+  for (const Function &function : functions)
+    remainders.push_back({&function});
+
+  Rows rows;
+  addRows(rule, remainders, 0, {}, rows);
+  for (SparseMatrix &matrix : matrices)
+    matrix.rows = std::max(static_cast<int>(rows.size()), 1);
+  for (int row = 0; row < std::ssize(rows); ++row)
+    for (auto [function, value] : rows[row])
+      matrices[function->evaluation].entries.push_back(
+          {row, function->column, value});
+  return matrices;
+}
