@@ -105,15 +105,19 @@ Coordinates SimplexNodes::operator()(Triple index) const {
           difference(2 * node[2], 1)};
 }
 
-/// Each layer is the Coons patch, in eta, between its rows on the four
-/// triangular faces.
+/// A layer takes eta_0 and eta_1 from its rows on the triangular faces. Those
+/// rows bulge in eta_2, and the middle of the layer takes the mean of the two
+/// bulges: their sum makes the Lebesgue constant of degree 15 over 10 times
+/// larger.
 static Coordinates pyramidNode(const SimplexNodes &simplex, Triple index) {
   auto onFace = [&](int i) {
     return toCollapsed(Shape::Tri, simplex({i, index[2], 0}));
   };
   Coordinates first = onFace(index[0]);
   Coordinates second = onFace(index[1]);
-  Real height = first[1] + second[1] - onFace(0)[1];
+  Real level = onFace(0)[1];
+  Real height = level + ((first[1] - level) * (1 + power(second[0], 2)) / 2) +
+                ((second[1] - level) * (1 + power(first[0], 2)) / 2);
   return toReference(Shape::Pyr, {first[0], second[0], height});
 }
 

@@ -12,7 +12,7 @@ namespace nekc::precise {
 inline Real low(Real x) { return difference(1, x) / 2; }
 inline Real high(Real x) { return low(-x); }
 
-/// x^n for n >= 0.
+/// x^n, and 1 where n is negative.
 Real power(Real x, int n);
 
 /// The Jacobi polynomial J_n^(alpha, beta), in its classical scaling.

@@ -1,0 +1,201 @@
+// What the tests of compiler/element share.
+
+#include "Support.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+#include <random>
+#include <set>
+#include <utility>
+
+using namespace nekc;
+using namespace nekc::test;
+
+Triple test::within(Shape shape, Triple triple) {
+  std::fill(triple.begin() + dimension(shape), triple.end(), 0);
+  return triple;
+}
+
+Element test::elementOf(Shape shape, Family family, int degree, NodeSet nodes) {
+  return {shape, family, within(shape, {degree, degree, degree}), nodes};
+}
+
+std::vector<Element> test::sampleElements(Shape shape) {
+  static constexpr std::array<Triple, 8> kDegrees = {{{0, 0, 0},
+                                                      {1, 1, 1},
+                                                      {2, 2, 2},
+                                                      {5, 5, 5},
+                                                      {0, 1, 2},
+                                                      {1, 3, 4},
+                                                      {3, 2, 4},
+                                                      {2, 5, 3}}};
+  std::set<Element> elements;
+  for (Family family : kFamilies)
+    for (NodeSet set : {NodeSet::Default, NodeSet::Equispaced, NodeSet::Gauss})
+      for (Triple degrees : kDegrees)
+        elements.insert({shape, family, within(shape, degrees), set});
+  std::erase_if(elements, [](const Element &element) {
+    return whyInvalid(element).has_value();
+  });
+  return {elements.begin(), elements.end()};
+}
+
+int test::highDegree() {
+  const char *setting = std::getenv("NEKC_LONG_TESTS");
+  return setting && std::string_view(setting) == "1" ? kMaxDegree : 15;
+}
+
+std::string test::describe(const Element &element) {
+  return std::string(name(element.shape)) + ", family " +
+         std::to_string(static_cast<int>(element.family)) + ", nodes " +
+         std::to_string(static_cast<int>(element.nodes)) + ", degrees " +
+         testing::PrintToString(element.degrees);
+}
+
+std::string test::describe(const Rule &rule) {
+  return std::string(name(rule.shape)) +
+         (rule.family == PointFamily::Gauss ? ", gauss " : ", gll ") +
+         testing::PrintToString(rule.counts);
+}
+
+Values test::randomValues(int count, unsigned seed) {
+  std::mt19937 generator(seed);
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  Values values(count);
+  std::ranges::generate(values, [&] { return uniform(generator); });
+  return values;
+}
+
+std::vector<Point> test::interiorPoints(Shape shape, int count) {
+  std::vector<Point> corners = vertices(shape);
+  std::vector<Point> result(count);
+  for (int i = 0; i < count; ++i) {
+    Values shares = randomValues(static_cast<int>(corners.size()), i);
+    for (double &share : shares)
+      share += 1.2;
+    double sum = std::reduce(shares.begin(), shares.end());
+    for (size_t corner = 0; corner < corners.size(); ++corner)
+      for (int d = 0; d < 3; ++d)
+        result[i][d] += corners[corner][d] * shares[corner] / sum;
+  }
+  return result;
+}
+
+Values test::pointWeights(const Rule &rule) {
+  Values result = {1};
+  for (int d = 0; d < dimension(rule.shape); ++d) {
+    Values faster = std::exchange(result, {});
+    for (double weight : weights(rule, d))
+      for (double product : faster)
+        result.push_back(product * weight);
+  }
+  return result;
+}
+
+Values test::times(const Table &table, const Values &input) {
+  return run(tensorProduct({table}), {{static_cast<int>(input.size())}, input})
+      .values;
+}
+
+double test::dot(const Values &a, const Values &b) {
+  EXPECT_EQ(a.size(), b.size());
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+static std::vector<int> arrayShape(Shape shape, Triple extents) {
+  return {extents.rend() - dimension(shape), extents.rend()};
+}
+
+Array test::dofArray(const Element &element, Values dofs) {
+  ModeSet modes = productModes(element);
+  return {isTensor(modes.shape) ? arrayShape(modes.shape, modes.extents)
+                                : std::vector{dofCount(element)},
+          std::move(dofs)};
+}
+
+static int product(std::span<const int> extents) {
+  return std::reduce(extents.begin(), extents.end(), 1, std::multiplies());
+}
+
+static void addAlongAxis(const Sweep &sweep, const Array &input,
+                         Values &result) {
+  const auto &[table, lines] = sweep;
+  std::vector<int> shape = lines.resultShape;
+  ASSERT_EQ(std::exchange(shape.at(lines.axis), table.columns), table.rows);
+  ASSERT_EQ(shape, input.shape);
+  int faster = product(std::span(shape).subspan(lines.axis + 1));
+  for (int i = 0; i < std::ssize(result); ++i) {
+    int row = i / faster % table.rows;
+    int start = (i / faster / table.rows * table.columns * faster) + i % faster;
+    for (int c = 0; c < table.columns; ++c)
+      result[i] += table(row, c) * input.values.at(start + (c * faster));
+  }
+}
+
+static void addGroup(const Table &table, const LineGroup &group,
+                     const Values &input, Values &result) {
+  ASSERT_EQ(group.in.size(), group.columns.size());
+  ASSERT_EQ(std::ssize(group.out), table.rows);
+  ASSERT_LT(std::ranges::max(group.columns), table.columns);
+  std::set<int> written;
+  for (int line = 0; line < group.count; ++line) {
+    for (int row = 0; row < table.rows; ++row) {
+      int out = group.out[row] + (line * group.outStep);
+      ASSERT_TRUE(written.insert(out).second) << "lines of a group overlap";
+      for (size_t c = 0; c < group.in.size(); ++c)
+        result.at(out) += table(row, group.columns[c]) *
+                          input.at(group.in[c] + (line * group.inStep));
+    }
+  }
+}
+
+Array test::run(const Chain &chain, Array input) {
+  for (const Sweep &sweep : chain) {
+    Values result(product(sweep.lines.resultShape));
+    if (sweep.lines.groups.empty())
+      addAlongAxis(sweep, input, result);
+    for (const LineGroup &group : sweep.lines.groups)
+      addGroup(sweep.table, group, input.values, result);
+    input = {sweep.lines.resultShape, std::move(result)};
+  }
+  return input;
+}
+
+Values test::evaluate(const Element &element, const Rule &rule,
+                      const Values &dofs, int direction) {
+  ModeSet modes = productModes(element);
+  Chain chain = toProductModes(element);
+  for (const auto &[d, lines] : stages(modes, rule.counts)) {
+    chain.push_back({factorTable(element, rule, d, d == direction), lines});
+    EXPECT_EQ(chain.back().table.columns, tableColumns(modes, d));
+  }
+  Array result = run(chain, dofArray(element, dofs));
+  EXPECT_EQ(result.shape, arrayShape(rule.shape, rule.counts));
+  return result.values;
+}
+
+Values test::collocate(const Rule &rule, const Values &values, int direction) {
+  std::vector<int> shape = arrayShape(rule.shape, rule.counts);
+  return run({sweepAlong(collocationDerivative(rule, direction),
+                         dimension(rule.shape) - 1 - direction, shape)},
+             {shape, values})
+      .values;
+}
+
+testing::AssertionResult test::near(const Values &actual,
+                                    const Values &expected, double tolerance) {
+  if (actual.size() != expected.size())
+    return testing::AssertionFailure()
+           << actual.size() << " values, not " << expected.size();
+  double scale = 1;
+  for (double value : expected)
+    scale = std::max(scale, std::abs(value));
+  for (size_t i = 0; i < actual.size(); ++i)
+    if (!(std::abs(actual[i] - expected[i]) <= tolerance * scale))
+      return testing::AssertionFailure()
+             << "entry " << i << " is " << actual[i] << ", not " << expected[i]
+             << ", on a scale of " << scale;
+  return testing::AssertionSuccess();
+}
