@@ -26,9 +26,11 @@ Vector precise::lineNodes(NodeSet set, int degree) {
 
 /// Warburton's parameter for triangles. Tetrahedra share it, to conform.
 static Real blendParameter(int degree) {
+  // NOLINTBEGIN(modernize-use-std-numbers): near the root of 2 by chance.
   static constexpr std::array kOptimised = {
       0.0L,    0.0L,    0.0L,    1.4152L, 0.1001L, 0.2751L, 0.9800L, 1.0999L,
       1.2832L, 1.3648L, 1.4773L, 1.4959L, 1.5743L, 1.5770L, 1.6223L, 1.6258L};
+  // NOLINTEND(modernize-use-std-numbers)
   return degree < std::ssize(kOptimised) ? kOptimised[degree] : 5.0L / 3;
 }
 

@@ -32,6 +32,7 @@ TEST(Element, RefusesThoseThatDoNotExist) {
 TEST(Element, CountsItsDofs) {
   for (Family family : kFamilies) {
     std::vector<int> counts;
+    counts.reserve(kShapes.size());
     for (Shape shape : kShapes)
       counts.push_back(dofCount(elementOf(shape, family, 4)));
     EXPECT_EQ(counts, (std::vector{5, 25, 15, 125, 35, 75, 55}));
