@@ -18,10 +18,10 @@ inline double threadSeconds() {
   return now.tv_sec + 1e-9 * now.tv_nsec;
 }
 
-/// The shortest of several runs of `apply`.
+/// The shortest of several runs of `apply`, with the budget of `nekc bench`.
 inline double bestSeconds(const std::function<void()> &apply) {
   constexpr int kMinRuns = 5;
-  constexpr double kMinSeconds = 0.2;
+  constexpr double kMinSeconds = 0.4;
   double best = std::numeric_limits<double>::infinity(), total = 0;
   for (int run = 0; run < kMinRuns || total < kMinSeconds; ++run) {
     const double start = threadSeconds();
