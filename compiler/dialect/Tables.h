@@ -1,0 +1,34 @@
+// The element library's tables and sweeps, as IR.
+
+#ifndef NEKC_DIALECT_TABLES_H
+#define NEKC_DIALECT_TABLES_H
+
+#include "dialect/Nir.h"
+
+namespace nekc::nir {
+
+mlir::Value buildTable(mlir::ImplicitLocOpBuilder &builder, const Table &table);
+
+/// The entries of a matrix or vector, the latter as one column, if constant.
+std::optional<Table> getConstantTable(mlir::Value table);
+
+/// A vector laid along one direction of a block of point values.
+mlir::Value buildPointTable(mlir::ImplicitLocOpBuilder &builder,
+                            mlir::Value vector, BlockType points, int direction,
+                            bool areWeights = false);
+mlir::Value buildPointTable(mlir::ImplicitLocOpBuilder &builder,
+                            llvm::ArrayRef<double> values, BlockType points,
+                            int direction, bool areWeights = false);
+
+mlir::Value buildSweep(mlir::ImplicitLocOpBuilder &builder, mlir::Value table,
+                       const Lines &lines, mlir::Value input, mlir::Type result,
+                       bool transposed = false);
+
+/// Applies a chain, or its transpose, to a block. An empty one gives `input`.
+mlir::Value buildChain(mlir::ImplicitLocOpBuilder &builder,
+                       llvm::ArrayRef<Sweep> chain, mlir::Value input,
+                       BlockType result, bool transposed = false);
+
+} // namespace nekc::nir
+
+#endif // NEKC_DIALECT_TABLES_H
