@@ -1,0 +1,10 @@
+nekc_tablegen(generated Passes.td transforms/Passes.h.inc
+  -gen-pass-decls -name Transforms)
+nekc_tablegen(generated Passes.td docs/transforms.md -gen-pass-doc)
+
+nekc_mlir_library(nekc-transforms
+  ChooseAlgorithm.cpp ExpandEvaluations.cpp ExpandShorthand.cpp
+  FusePointwise.cpp LinePlan.cpp LowerToElements.cpp LowerToSweeps.cpp
+  ModalForm.cpp SimplifySweeps.cpp SplitSetup.cpp StorageCut.cpp Utilities.cpp
+  ${generated}
+  LINK nekc-dialect)

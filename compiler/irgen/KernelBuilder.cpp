@@ -1,0 +1,274 @@
+#include "irgen/KernelBuilder.h"
+
+#include "dialect/Pointwise.h"
+#include "dialect/Tables.h"
+
+#include <map>
+
+using namespace nekc;
+using namespace nekc::nir;
+using algebra::Expr;
+using llvm::ArrayRef;
+using llvm::SmallVector;
+using mlir::Value;
+using mlir::ValueRange;
+
+KernelBuilder::KernelBuilder(const Program &program,
+                             mlir::func::FuncOp function, KernelInfo info)
+    : program(program), block(program.blocks[info.block]), function(function),
+      builder(mlir::ImplicitLocOpBuilder::atBlockBegin(
+          function.getLoc(), function.addEntryBlock())),
+      info(std::move(info)) {}
+
+/// The coordinates come first; the rest by kind, then as they were declared.
+Value KernelBuilder::argument(SlotKind kind, int index) {
+  auto key = [](Slot slot) {
+    return std::tuple(slot.kind != SlotKind::Coordinates, slot.kind,
+                      slot.index);
+  };
+  Slot slot = {kind, index};
+  auto place = std::ranges::lower_bound(info.slots, key(slot), {}, key);
+  unsigned position = place - info.slots.begin();
+  if (place == info.slots.end() || key(*place) != key(slot)) {
+    info.slots.insert(place, slot);
+    (void)function.insertArgument(position, builder.getType<ArrayType>(), {},
+                                  builder.getLoc());
+  }
+  return function.getArgument(position);
+}
+
+void KernelBuilder::finish() {
+  mlir::func::ReturnOp::create(builder);
+  setKernelInfo(function, info);
+}
+
+BlockType KernelBuilder::namedType(llvm::StringRef name, int component) {
+  return BlockType::get(
+      builder.getContext(),
+      builder.getStringAttr(name + "_" + llvm::Twine(component)), block.shape,
+      !block.affine, Kind::Modes, {1, mlir::ShapedType::kDynamic, 1},
+      builder.getF64Type(), builder.getDimIdentityMap());
+}
+
+const Element &KernelBuilder::elementOf(int function) const {
+  return block.elements[program.functions[function].space].value();
+}
+
+BlockType KernelBuilder::functionType(Component component) {
+  const Function &declared = program.functions[component.first];
+  BlockType type = namedType(declared.name, component.second);
+  return declared.space == kPointsSpace
+             ? pointsType(type, block.rule.value())
+             : dofType(type, elementOf(component.first));
+}
+
+AccessAttr KernelBuilder::functionAccess(Component component) {
+  const Function &declared = program.functions[component.first];
+  return AccessAttr::get(builder.getContext(),
+                         dofCount(elementOf(component.first)), component.second,
+                         /*offset=*/0, /*stride=*/1, block.interleave,
+                         /*mappable=*/declared.space != kPointsSpace,
+                         /*addable=*/declared.role == Function::Role::Test);
+}
+
+Value KernelBuilder::gatherFunction(Component component) {
+  bool isField =
+      program.functions[component.first].role == Function::Role::Field;
+  return GatherOp::create(
+      builder, functionType(component),
+      argument(isField ? SlotKind::Field : SlotKind::Input, component.first),
+      functionAccess(component));
+}
+
+static int nodeAtVertex(const Element &element, int vertex) {
+  Point corner = vertices(element.shape)[vertex];
+  std::vector<Point> all = nodes(element);
+  auto nearest = std::ranges::min_element(all, {}, [&](const Point &node) {
+    return std::hypot(node[0] - corner[0], node[1] - corner[1],
+                      node[2] - corner[2]);
+  });
+  return static_cast<int>(nearest - all.begin());
+}
+
+Value KernelBuilder::gatherCoordinate(int component,
+                                      std::optional<int> vertex) {
+  BlockType type = namedType("x", component);
+  int firstNode = vertex ? nodeAtVertex(block.geometry, *vertex) : 0;
+  auto access = AccessAttr::get(
+      builder.getContext(), dofCount(block.geometry) * program.dim,
+      /*component=*/0, firstNode * program.dim + component, program.dim,
+      /*interleave=*/1, /*mappable=*/false, /*addable=*/false);
+  return GatherOp::create(builder,
+                          vertex ? type : dofType(type, block.geometry),
+                          argument(SlotKind::Coordinates), access);
+}
+
+void KernelBuilder::scatterPlain(Value values, int component) {
+  auto access = AccessAttr::get(
+      builder.getContext(), static_cast<int>(entryCount(values.getType())),
+      component, /*offset=*/0, /*stride=*/1, /*interleave=*/1,
+      /*mappable=*/false, /*addable=*/false);
+  ScatterOp::create(builder, values, argument(SlotKind::Output), access);
+}
+
+ValueRange KernelBuilder::evaluate(Value dofs, const Element &element,
+                                   ArrayRef<int> directions, const Rule &rule,
+                                   bool collocated) {
+  SmallVector<mlir::Type> types(directions.size(),
+                                pointsType(blockType(dofs), rule));
+  return EvaluateOp::create(builder, types, dofs,
+                            builder.getAttr<ElementAttr>(element), directions,
+                            collocated)
+      .getValues();
+}
+
+SmallVector<Value> KernelBuilder::buildLeaves(const Leaf &leaf,
+                                              ArrayRef<int> directions,
+                                              BlockType points,
+                                              bool collocated) {
+  if (leaf.kind == Leaf::Kind::Param)
+    return {ParamOp::create(builder, builder.getF64Type(),
+                            argument(SlotKind::Param, leaf.index),
+                            leaf.component)};
+  if (leaf.kind == Leaf::Kind::Vertex)
+    return {gatherCoordinate(leaf.component, leaf.index)};
+
+  Rule rule = getRule(points).value();
+  if (leaf.kind == Leaf::Kind::Coordinate)
+    return evaluate(gatherCoordinate(leaf.component), block.geometry,
+                    directions, rule);
+  Value dofs = gatherFunction({leaf.index, leaf.component});
+  if (program.functions[leaf.index].space == kElementSpace)
+    return {dofs};
+  return evaluate(dofs, elementOf(leaf.index), directions, rule, collocated);
+}
+
+ValueRange KernelBuilder::buildValues(ArrayRef<Expr> roots,
+                                      const std::optional<Rule> &rule,
+                                      bool collocated) {
+  BlockType type = namedType("f", 0);
+  if (rule)
+    type = pointsType(type, *rule);
+
+  // The directions wanted of each function, and their leaves' expressions.
+  std::map<Leaf, std::map<int, Expr>> wanted;
+  std::vector<Expr> nodes = program.graph.reachable(roots);
+  for (Expr expr : nodes)
+    if (program.graph[expr].op == algebra::Op::Leaf) {
+      Leaf leaf = program.leaves[program.graph[expr].leaf];
+      int direction = std::exchange(leaf.direction, kValue);
+      wanted[leaf][direction] = expr;
+    }
+
+  PointwiseGraph graph;
+  llvm::DenseMap<Expr, Expr> copies;
+  for (const auto &[leaf, exprs] : wanted) {
+    if (leaf.kind == Leaf::Kind::Weight) {
+      // The slowest direction first, so that loops share the partial products.
+      Expr weight = graph.constant(1);
+      for (int direction : llvm::reverse(llvm::seq(program.dim)))
+        weight =
+            graph.mul(weight, graph.operand(buildPointTable(
+                                  builder, weights(rule.value(), direction),
+                                  type, direction, /*areWeights=*/true)));
+      copies[exprs.begin()->second] = weight;
+      continue;
+    }
+    SmallVector<Value> values = buildLeaves(
+        leaf, llvm::to_vector(llvm::make_first_range(exprs)), type, collocated);
+    for (auto [expr, value] :
+         llvm::zip_equal(llvm::make_second_range(exprs), values))
+      copies[expr] = graph.operand(value);
+  }
+
+  auto copiesOf = [&](ArrayRef<Expr> exprs) {
+    return llvm::map_to_vector(exprs, [&](Expr e) { return copies.at(e); });
+  };
+  for (Expr expr : nodes) {
+    const algebra::Node &node = program.graph[expr];
+    if (node.op == algebra::Op::Leaf)
+      continue;
+    Expr copy = node.op == algebra::Op::Constant
+                    ? graph.constant(node.value)
+                    : graph.apply(node.op, copiesOf(node.operands));
+    copies[expr] = copy;
+  }
+  return graph.build(builder, builder.getLoc(), type, copiesOf(roots))
+      .getOutputs();
+}
+
+void KernelBuilder::buildApply(const Operator &op,
+                               ArrayRef<Integral> integrals) {
+  for (int input : op.inputs)
+    argument(SlotKind::Input, input);
+
+  std::map<Component, SmallVector<Value>> contributions;
+  for (const Integral &integral : integrals) {
+    if (integral.terms.empty())
+      continue;
+    ValueRange values = buildValues(
+        llvm::map_to_vector(integral.terms,
+                            [](const Term &term) { return term.value; }),
+        integral.rule, integral.collocated);
+    std::map<Component, std::map<int, Value>> tested;
+    for (auto [term, value] : llvm::zip_equal(integral.terms, values))
+      tested[{term.function, term.component}][term.direction] = value;
+    for (const auto &[component, byDirection] : tested)
+      contributions[component].push_back(IntegrateOp::create(
+          builder, functionType(component),
+          llvm::to_vector(llvm::make_second_range(byDirection)),
+          builder.getAttr<ElementAttr>(elementOf(component.first)),
+          llvm::to_vector(llvm::make_first_range(byDirection)),
+          integral.collocated));
+  }
+
+  for (int output : op.outputs)
+    for (int index : llvm::seq(program.functions[output].components)) {
+      Component component = {output, index};
+      BlockType type = functionType(component);
+      SmallVector<Value> &terms = contributions[component];
+      if (terms.empty()) {
+        PointwiseGraph graph;
+        terms.push_back(
+            graph.build(builder, builder.getLoc(), type, graph.constant(0))
+                .getResult(0));
+      }
+      Value sum =
+          terms.size() == 1 ? terms[0] : AddOp::create(builder, type, terms);
+      ScatterOp::create(builder, sum, argument(SlotKind::Output, output),
+                        functionAccess(component));
+    }
+  finish();
+}
+
+void KernelBuilder::buildJacobian() {
+  // The samples include the vertices, where cells fold first.
+  std::optional<Rule> samples;
+  for (Expr expr : program.graph.reachable(block.jacobianDeterminant)) {
+    const algebra::Node &node = program.graph[expr];
+    if (node.op != algebra::Op::Leaf ||
+        program.leaves[node.leaf].kind != Leaf::Kind::Coordinate)
+      continue;
+    samples = Rule{block.shape, PointFamily::Lobatto};
+    for (int direction : llvm::seq(program.dim)) {
+      int degree = block.geometry.degrees[direction];
+      samples->counts[direction] = std::min(2 * degree + 1, degree + 4);
+    }
+  }
+  scatterPlain(buildValues(block.jacobianDeterminant, samples)[0], 0);
+  info.storedValues = samples ? pointCount(*samples) : 1;
+  finish();
+}
+
+void KernelBuilder::buildNodes(const Element &element) {
+  for (int component : llvm::seq(program.dim)) {
+    Value x = gatherCoordinate(component);
+    scatterPlain(
+        element.family == Family::Points
+            ? evaluate(x, block.geometry, kValue, block.rule.value())[0]
+            : buildChain(builder, toNodes(block.geometry, element), x,
+                         dofType(blockType(x), element)),
+        component);
+  }
+  finish();
+}

@@ -1,0 +1,62 @@
+// Builds one kernel of a program at the level of forms.
+
+#ifndef NEKC_IRGEN_KERNELBUILDER_H
+#define NEKC_IRGEN_KERNELBUILDER_H
+
+#include "dialect/KernelInfo.h"
+#include "dialect/Nir.h"
+#include "frontend/Program.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace nekc {
+
+class KernelBuilder {
+public:
+  /// Fills `function`, which is empty. Arguments are added as they are needed.
+  KernelBuilder(const Program &program, mlir::func::FuncOp function,
+                nir::KernelInfo info);
+
+  // Call one of these, once.
+  void buildApply(const Operator &op, llvm::ArrayRef<Integral> integrals);
+  void buildJacobian();
+  void buildNodes(const Element &element);
+
+private:
+  /// A function's index and one of its components.
+  using Component = std::pair<int, int>;
+
+  mlir::Value argument(nir::SlotKind kind, int index = 0);
+  nir::BlockType namedType(llvm::StringRef name, int component);
+  nir::BlockType functionType(Component component);
+  nir::AccessAttr functionAccess(Component component);
+  const Element &elementOf(int function) const;
+
+  mlir::Value gatherFunction(Component component);
+  mlir::Value gatherCoordinate(int component, std::optional<int> vertex = {});
+  void scatterPlain(mlir::Value values, int component);
+
+  /// The values of expressions at the points of a rule, or once per element.
+  mlir::ValueRange buildValues(llvm::ArrayRef<algebra::Expr> roots,
+                               const std::optional<Rule> &rule,
+                               bool collocated = false);
+  /// The values of leaves that differ only in their direction.
+  llvm::SmallVector<mlir::Value> buildLeaves(const Leaf &leaf,
+                                             llvm::ArrayRef<int> directions,
+                                             nir::BlockType points,
+                                             bool collocated);
+  mlir::ValueRange evaluate(mlir::Value dofs, const Element &element,
+                            llvm::ArrayRef<int> directions, const Rule &rule,
+                            bool collocated = false);
+  void finish();
+
+  const Program &program;
+  const Block &block;
+  mlir::func::FuncOp function;
+  mlir::ImplicitLocOpBuilder builder;
+  nir::KernelInfo info;
+};
+
+} // namespace nekc
+
+#endif // NEKC_IRGEN_KERNELBUILDER_H

@@ -1,0 +1,43 @@
+// The cheapest way to apply one small constant matrix, found from its numbers.
+
+#ifndef NEKC_TRANSFORMS_LINEPLAN_H
+#define NEKC_TRANSFORMS_LINEPLAN_H
+
+#include "element/Sweep.h"
+
+#include <cstdint>
+
+namespace nekc {
+
+/// M = butterflies * sparse rows * butterflies. A butterfly takes (a, b) to
+/// (a + b, a - b), with a at the lower index. They halve the work where the
+/// matrix has the even-odd symmetry of points that mirror about 0.
+struct LinePlan {
+  struct Term {
+    int column = 0;
+    double factor = 0;
+  };
+
+  /// The other index of each input's and output's butterfly; its own if none.
+  std::vector<int> inputPartners;
+  std::vector<int> outputPartners;
+  std::vector<std::vector<Term>> rows;
+
+  /// Arithmetic instructions, where a multiply-add is one.
+  int64_t instructions() const;
+  int64_t flops() const;
+};
+
+LinePlan planLine(const Table &matrix);
+LinePlan planWithoutButterflies(const Table &matrix);
+
+/// Some columns of a table, transposed on request.
+Table submatrix(const Table &table, const std::vector<int> &columns,
+                bool transposed);
+
+/// The instructions of a whole sweep, with a load and a store per result.
+int64_t estimateCost(const Sweep &sweep);
+
+} // namespace nekc
+
+#endif // NEKC_TRANSFORMS_LINEPLAN_H

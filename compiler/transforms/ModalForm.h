@@ -1,0 +1,32 @@
+// Integrals that can be taken over orthonormal modes in place of points.
+
+#ifndef NEKC_TRANSFORMS_MODALFORM_H
+#define NEKC_TRANSFORMS_MODALFORM_H
+
+#include "dialect/Nir.h"
+#include "element/Modes.h"
+
+namespace nekc::nir {
+
+/// A pointwise function between evaluations and integrations that is the
+/// weight times a linear map, the same at every point of an element.
+struct ModalForm {
+  Rule rule;
+  /// The operands that are evaluations, then all results.
+  llvm::SmallVector<mlir::Value> values;
+  /// What each of those holds, or is tested against.
+  std::vector<Evaluation> evaluations;
+  llvm::SmallVector<mlir::Value> weights;
+};
+
+/// If there is none, `obstacle` says why.
+std::optional<ModalForm> matchModalForm(PointwiseOp op,
+                                        llvm::StringRef &obstacle);
+
+/// Whether derivatives are taken from the values at the points. If not, each
+/// has a transform of its own, with a differentiated table.
+bool differentiatesAtPoints(const Evaluation &evaluation, const Rule &rule);
+
+} // namespace nekc::nir
+
+#endif // NEKC_TRANSFORMS_MODALFORM_H

@@ -1,0 +1,87 @@
+// The passes that are the same for every target, in the order that they run.
+
+include "mlir/Pass/PassBase.td"
+
+class NirPass<string name> : Pass<name, "::mlir::func::FuncOp"> {
+  let dependentDialects = ["::nekc::nir::NirDialect"];
+}
+
+def ExpandShorthand : NirPass<"nir-expand-shorthand"> {
+  let summary = "Replace shorthand by core operations";
+  let description = [{
+    `nir.helmholtz` and its kin become evaluations, one `nir.pointwise` and
+    their transposes, so that there is one lowering.
+  }];
+  let dependentDialects = [
+    "::nekc::nir::NirDialect", "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def ChooseAlgorithm : NirPass<"nir-choose-algorithm"> {
+  let summary = "Choose between quadrature points and orthonormal modes";
+  let description = [{
+    Sets `algorithm` on each `nir.pointwise`. Modes are possible where the
+    function is the weight times a linear map that is constant over the element,
+    and are chosen where they take fewer operations.
+  }];
+  let options = [
+    Option<"algorithm", "algorithm", "std::string", "\"auto\"",
+           "`auto`; `points`; or `modes` wherever they are possible">
+  ];
+}
+
+def ExpandEvaluations : NirPass<"nir-expand-evaluations"> {
+  let summary = "Give evaluations their tables";
+  let description = [{
+    `nir.evaluate` becomes `nir.bwd` and, where that is exact or asked for,
+    `nir.standard_deriv`; otherwise a `nir.bwd` per derivative. On collapsed
+    shapes a `nir.pointwise` applies the chain rule. `nir.integrate` becomes the
+    transposes. Around a function marked `"modes"`, both map to orthonormal
+    modes, and the weights drop out.
+  }];
+}
+
+def FusePointwise : NirPass<"nir-fuse-pointwise"> {
+  let summary = "Merge pointwise functions that feed one another";
+}
+
+def SplitSetup : Pass<"nir-split-setup", "::mlir::ModuleOp"> {
+  let summary = "Move what does not depend on the input to a set-up kernel";
+  let description = [{
+    Each pointwise function of an apply kernel is cut in two, and the values that
+    cross the cut are stored, per element where they are constant on it.
+    `written` cuts the function as it stands. `coefficients` stores the
+    coefficients of a linear function, equal ones once. Weights, and factors made
+    only of params, stay out of what is stored.
+  }];
+  let dependentDialects = ["::nekc::nir::NirDialect"];
+  let options = [
+    Option<"cut", "cut", "std::string", "\"auto\"",
+           "`auto` for the cheaper of `written` and `coefficients`; one of "
+           "those, where it is possible; or `recompute` to store nothing">
+  ];
+}
+
+def LowerToElements : NirPass<"nir-lower-to-elements"> {
+  let summary = "Fuse operations on blocks into one loop over elements";
+  let dependentDialects = [
+    "::nekc::nir::NirDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
+def LowerToSweeps : NirPass<"nir-lower-to-sweeps"> {
+  let summary = "Turn the body of each element loop into sweeps on tensors";
+  let description = [{
+    Slices become `nir.load` and `nir.store`, and each field a tensor of its own.
+    Nothing that follows knows a shape or a basis.
+  }];
+}
+
+def SimplifySweeps : NirPass<"nir-simplify-sweeps"> {
+  let summary = "Drop identity sweeps, and merge sweeps by linearity";
+  let description = [{
+    A collocated basis needs no interpolation. `B^T a + B^T b` becomes
+    `B^T (a + b)`, and the sums that remain become the `init` of a sweep.
+  }];
+}

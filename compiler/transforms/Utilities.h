@@ -1,0 +1,33 @@
+// Small things that several passes do.
+
+#ifndef NEKC_TRANSFORMS_UTILITIES_H
+#define NEKC_TRANSFORMS_UTILITIES_H
+
+#include "dialect/Pointwise.h"
+
+namespace nekc::nir {
+
+/// Erases operations that have no effects and no users.
+void eraseDeadOperations(mlir::Operation *root);
+
+/// The operations of one kind, so that they can be replaced in turn.
+template <typename Op>
+llvm::SmallVector<Op> collect(mlir::Operation *root) {
+  llvm::SmallVector<Op> found;
+  root->walk([&](Op op) { found.push_back(op); });
+  return found;
+}
+
+/// A sum of one or more terms, which are of any types with the result's
+/// extents.
+mlir::Value buildSum(mlir::ImplicitLocOpBuilder &builder, mlir::Type type,
+                     mlir::ValueRange terms);
+
+/// Checks a pass option against its alternatives.
+mlir::LogicalResult checkChoice(mlir::Operation *op, llvm::StringRef option,
+                                llvm::StringRef value,
+                                llvm::ArrayRef<llvm::StringRef> choices);
+
+} // namespace nekc::nir
+
+#endif // NEKC_TRANSFORMS_UTILITIES_H
