@@ -1,0 +1,93 @@
+#include "cpu/LineEmitter.h"
+#include "cpu/Tune.h"
+
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+using namespace mlir;
+using namespace nekc;
+using namespace nekc::cpu;
+
+/// Longer sums are split, so that a multiply-add need not wait for the last.
+static const size_t kTermsPerChain = TUNE("T_CHAIN", 8);
+static const size_t kMaxChains = TUNE("T_CHAINS", 4);
+
+Value cpu::loadMatrixEntry(SimdBuilder &builder, const SweepPlan &sweep,
+                           const Group &group, Value row, Value column) {
+  if (sweep.transposed)
+    std::swap(row, column);
+  if (std::optional<int64_t> known = getConstantIntValue(column))
+    column = builder.integer(group.columns[*known]);
+  else
+    column = builder.loadIndex(builder.constantArray(group.columns), column);
+  return builder.tableEntry(sweep.table, {row, column});
+}
+
+LineEmitter::LineEmitter(SimdBuilder &builder, Prefetcher &prefetcher,
+                         const SweepPlan &sweep, const Group &group,
+                         Source input, Source init)
+    : builder(builder), prefetcher(prefetcher), sweep(sweep), group(group),
+      input(std::move(input)), init(std::move(init)), inputs(group.in.size()),
+      outputs(group.out.size()) {}
+
+Value LineEmitter::mixedInput(int column) {
+  if (inputs[column])
+    return inputs[column];
+  auto [low, high] = std::minmax({column, group.plan.inputPartners[column]});
+  Value a = input(low);
+  if (low == high)
+    return inputs[column] = a;
+  Value b = input(high);
+  inputs[low] = builder.add(a, b);
+  inputs[high] = builder.subtract(a, b);
+  prefetcher.advance(2);
+  return inputs[column];
+}
+
+Value LineEmitter::sumRow(int row, Value start) {
+  // A term with the factor 1 starts the sum for free.
+  std::vector<LinePlan::Term> terms = group.plan.rows[row];
+  if (auto one = std::ranges::find(terms, 1, &LinePlan::Term::factor);
+      one != terms.end())
+    std::iter_swap(terms.begin(), one);
+
+  size_t count = std::clamp<size_t>(
+      llvm::divideCeil(terms.size(), kTermsPerChain), 1, kMaxChains);
+  SmallVector<Value> chains(count, builder.number(0));
+  chains.back() = start;
+  for (auto [index, term] : llvm::enumerate(terms)) {
+    Value &sum = chains[index % count];
+    Value operand = mixedInput(term.column);
+    // Subtracting lets factors that differ in sign share a register.
+    bool subtracts = term.factor < 0 && !builder.isZero(sum);
+    Value factor =
+        sweep.isConstant
+            ? builder.number(subtracts ? -term.factor : term.factor)
+            : loadMatrixEntry(builder, sweep, group, builder.integer(row),
+                              builder.integer(term.column));
+    Value product = builder.multiply(operand, factor);
+    sum =
+        subtracts ? builder.subtract(sum, product) : builder.add(sum, product);
+  }
+  prefetcher.advance(std::ssize(terms));
+
+  for (size_t index = 0; index + 1 < chains.size(); index += 2)
+    chains.push_back(builder.add(chains[index], chains[index + 1]));
+  return chains.back();
+}
+
+Value LineEmitter::output(int row) {
+  if (outputs[row])
+    return outputs[row];
+  auto [low, high] = std::minmax({row, partner(row)});
+  if (low == high)
+    return outputs[row] = sumRow(row, init(row));
+
+  Value even = sumRow(low, builder.number(0));
+  Value odd = sumRow(high, builder.number(0));
+  Value sum = builder.add(even, odd);
+  Value difference = builder.subtract(even, odd);
+  outputs[low] = builder.add(sum, init(low));
+  outputs[high] = builder.add(difference, init(high));
+  prefetcher.advance(2);
+  return outputs[row];
+}

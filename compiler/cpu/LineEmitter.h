@@ -1,0 +1,44 @@
+// One line of a sweep, unrolled.
+
+#ifndef NEKC_CPU_LINEEMITTER_H
+#define NEKC_CPU_LINEEMITTER_H
+
+#include "cpu/Prefetcher.h"
+#include "cpu/SweepPlan.h"
+
+namespace nekc::cpu {
+
+/// Emits each output when it is first asked for, and asks for inputs likewise.
+class LineEmitter {
+public:
+  using Source = std::function<mlir::Value(int)>;
+
+  /// `init` gives what each output is added to.
+  LineEmitter(SimdBuilder &builder, Prefetcher &prefetcher,
+              const SweepPlan &sweep, const Group &group, Source input,
+              Source init);
+
+  mlir::Value output(int row);
+  /// The output that comes out of the same butterfly; `row` itself if none.
+  int partner(int row) const { return group.plan.outputPartners[row]; }
+
+private:
+  mlir::Value mixedInput(int column);
+  mlir::Value sumRow(int row, mlir::Value start);
+
+  SimdBuilder &builder;
+  Prefetcher &prefetcher;
+  const SweepPlan &sweep;
+  const Group &group;
+  Source input, init;
+  llvm::SmallVector<mlir::Value> inputs, outputs;
+};
+
+/// Entry (row, column) of a group's matrix, from a table known at run time.
+mlir::Value loadMatrixEntry(SimdBuilder &builder, const SweepPlan &sweep,
+                            const Group &group, mlir::Value row,
+                            mlir::Value column);
+
+} // namespace nekc::cpu
+
+#endif // NEKC_CPU_LINEEMITTER_H

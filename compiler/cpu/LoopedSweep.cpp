@@ -1,0 +1,250 @@
+// A sweep with a loop for each group of lines. A line is unrolled, or if it is
+// large is a register-blocked loop over a table.
+
+#include "cpu/LineEmitter.h"
+#include "cpu/Steps.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace nekc;
+using namespace nekc::cpu;
+using namespace nekc::nir;
+
+namespace {
+
+/// A tensor in memory, addressed by flat indices. A null one reads as zero.
+struct Flat {
+  Value pointer;
+  int64_t unit = 1;
+
+  Flat shifted(SimdBuilder &builder, Value index) const {
+    if (!pointer)
+      return *this;
+    return {builder.vectorAt(pointer, builder.times(index, unit)), unit};
+  }
+  Value load(SimdBuilder &builder, Value index) const {
+    return pointer ? builder.loadVector(shifted(builder, index).pointer)
+                   : builder.number(0);
+  }
+  void store(SimdBuilder &builder, Value index, Value entry) const {
+    builder.store(entry, shifted(builder, index).pointer);
+  }
+};
+
+/// out = init + matrix * in
+struct Line {
+  Flat in, init, out;
+};
+
+/// Rows in blocks, each with the columns in which any of its rows is not zero.
+struct RowBlocks {
+  RowBlocks(const Table &matrix, int firstRow, int count, int height)
+      : firstRow(firstRow), count(count), height(height) {
+    for (int block : llvm::seq(count)) {
+      auto rows =
+          llvm::seq(firstRow + block * height, firstRow + (block + 1) * height);
+      for (int column : llvm::seq(matrix.columns)) {
+        if (llvm::all_of(rows,
+                         [&](int row) { return matrix(row, column) == 0; }))
+          continue;
+        columns.push_back(column);
+        for (int row : rows)
+          values.push_back(matrix(row, column));
+      }
+      starts.push_back(static_cast<int>(columns.size()));
+    }
+  }
+
+  /// Each column takes a multiply-add a row, and two loads besides.
+  int64_t cost() const { return std::ssize(columns) * (height + 2); }
+
+  int firstRow, count, height;
+  std::vector<int> starts = {0};
+  std::vector<int> columns;
+  std::vector<double> values;
+};
+
+class LoopedSweep {
+public:
+  LoopedSweep(const StepContext &context, SweepOp op)
+      : context(context), builder(context.builder), plan(context.plans[op]),
+        whole{flat(op.getInput()), flat(op.getInit()), flat(op)},
+        written(entryCount(op.getType())) {}
+
+  void emit(int64_t instructions) {
+    int64_t total = std::max<int64_t>(plan.instructions(), 1);
+    for (const Group &group : plan.groups) {
+      // Where groups overlap, the later one adds to the result.
+      SmallVector<int> targets;
+      group.forEachLine([&](int64_t, int64_t shift) {
+        for (int out : group.out)
+          targets.push_back(out + static_cast<int>(shift));
+      });
+      Line line = whole;
+      if (llvm::any_of(targets, [&](int index) { return written[index]; })) {
+        initialize(targets);
+        line.init = line.out;
+      }
+      for (int index : targets)
+        written.set(index);
+      share =
+          instructions * group.lineCount() * group.plan.instructions() / total;
+      emitLines(group, group.repeats, line, builder.integer(0));
+    }
+    initialize(
+        llvm::to_vector(llvm::seq<int>(static_cast<int>(written.size()))));
+  }
+
+private:
+  Flat flat(Value tensor) {
+    if (!tensor)
+      return {};
+    const Scratch::Placement &placement = *context.scratch.find(tensor);
+    return {builder.vectorAt(context.scratch.buffers[placement.buffer].base,
+                             placement.offset),
+            placement.unit};
+  }
+
+  /// Gives those entries that nothing has written their initial value.
+  void initialize(ArrayRef<int> indices) {
+    auto fresh =
+        llvm::filter_to_vector(indices, [&](int i) { return !written[i]; });
+    builder.repeat(std::ssize(fresh), [&](Value position) {
+      Value index = builder.loadIndex(builder.constantArray(fresh), position);
+      whole.out.store(builder, index, whole.init.load(builder, index));
+    });
+  }
+
+  void emitLines(const Group &group, ArrayRef<Group::Repeat> repeats,
+                 const Line &line, Value trip) {
+    if (repeats.empty())
+      return context.plain || plan.isLarge() ? emitBlocked(group, line, trip)
+                                             : emitUnrolled(group, line, trip);
+    const Group::Repeat &repeat = repeats.front();
+    builder.repeat(repeat.count, [&](Value index) {
+      Value outShift = builder.times(index, repeat.outStep);
+      emitLines(group, repeats.drop_front(),
+                {line.in.shifted(builder, builder.times(index, repeat.inStep)),
+                 line.init.shifted(builder, outShift),
+                 line.out.shifted(builder, outShift)},
+                builder.plus(builder.times(trip, repeat.count), index));
+    });
+  }
+
+  void emitUnrolled(const Group &group, const Line &line, Value trip) {
+    context.prefetcher.begin(trip, group.lineCount(), share);
+    auto reader = [&](const Flat &tensor, const std::vector<int> &indices) {
+      return [&](int position) {
+        return tensor.load(builder, builder.integer(indices[position]));
+      };
+    };
+    LineEmitter emitter(builder, context.prefetcher, plan, group,
+                        reader(line.in, group.in),
+                        reader(line.init, group.out));
+    auto store = [&](int row) {
+      line.out.store(builder, builder.integer(group.out[row]),
+                     emitter.output(row));
+    };
+    for (int row : llvm::seq(group.matrix.rows)) {
+      if (emitter.partner(row) >= row)
+        store(row);
+      if (emitter.partner(row) > row)
+        store(emitter.partner(row));
+    }
+    context.prefetcher.finish();
+  }
+
+  void emitBlocked(const Group &group, const Line &line, Value trip) {
+    int rows = group.matrix.rows;
+    auto split = [&](int height) {
+      return std::pair(RowBlocks(group.matrix, 0, rows / height, height),
+                       RowBlocks(group.matrix, rows - rows % height,
+                                 rows % height != 0, rows % height));
+    };
+    auto best = split(context.plain ? 1 : 8);
+    if (auto low = split(4);
+        !context.plain && low.first.cost() + low.second.cost() <
+                              best.first.cost() + best.second.cost())
+      best = std::move(low);
+
+    for (const RowBlocks *blocks : {&best.first, &best.second})
+      builder.repeat(blocks->count, [&](Value block) {
+        context.prefetcher.begin(
+            builder.plus(builder.times(trip, blocks->count), block),
+            group.lineCount() * blocks->count,
+            share * blocks->count * blocks->height / rows);
+        context.prefetcher.finish();
+        emitBlock(group, line, *blocks, block);
+      });
+  }
+
+  void emitBlock(const Group &group, const Line &line, const RowBlocks &blocks,
+                 Value block) {
+    SmallVector<Value> rows, targets, sums;
+    Value firstRow =
+        builder.plus(builder.times(block, blocks.height), blocks.firstRow);
+    for (int row : llvm::seq(blocks.height)) {
+      rows.push_back(builder.plus(firstRow, row));
+      targets.push_back(
+          builder.loadIndex(builder.constantArray(group.out), rows[row]));
+      sums.push_back(line.init.load(builder, targets[row]));
+    }
+
+    auto accumulate = [&](Value position, MutableArrayRef<Value> partial) {
+      auto sources = llvm::map_to_vector(blocks.columns, [&](int column) {
+        return static_cast<int>(group.in[column] * line.in.unit *
+                                builder.width());
+      });
+      Value input = builder.loadVector(builder.doubleAt(
+          line.in.pointer,
+          builder.loadIndex(builder.constantArray(sources), position)));
+      // Either the packed factors of this column, or its number.
+      Value column =
+          plan.isConstant
+              ? builder.doubleAt(builder.constantArray(blocks.values),
+                                 builder.times(position, blocks.height))
+              : builder.loadIndex(builder.constantArray(blocks.columns),
+                                  position);
+      for (auto [row, sum] : llvm::enumerate(partial)) {
+        Value factor =
+            plan.isConstant
+                ? builder.broadcast(builder.loadFixed(
+                      builder.getF64Type(),
+                      builder.doubleAt(column, static_cast<int64_t>(row))))
+                : loadMatrixEntry(builder, plan, group, rows[row], column);
+        sum = builder.add(sum, builder.multiply(input, factor));
+      }
+    };
+    if (!blocks.columns.empty()) {
+      Value starts = builder.constantArray(blocks.starts);
+      Value begin = builder.loadIndex(starts, block);
+      Value end = builder.loadIndex(starts, builder.plus(block, 1));
+      auto loop =
+          scf::ForOp::create(builder, begin, end, builder.integer(1), sums);
+      builder.setInsertionPointToStart(loop.getBody());
+      llvm::copy(loop.getRegionIterArgs(), sums.begin());
+      accumulate(loop.getInductionVar(), sums);
+      scf::YieldOp::create(builder, sums);
+      builder.setInsertionPointAfter(loop);
+      llvm::copy(loop.getResults(), sums.begin());
+    }
+    for (auto [target, sum] : llvm::zip_equal(targets, sums))
+      line.out.store(builder, target, sum);
+  }
+
+  const StepContext &context;
+  SimdBuilder &builder;
+  const SweepPlan &plan;
+  Line whole;
+  BitVector written;
+  /// The present group's part of the sweep's instructions.
+  int64_t share = 0;
+};
+
+} // namespace
+
+void cpu::emitLoopedSweep(const StepContext &context, SweepOp op,
+                          int64_t instructions) {
+  LoopedSweep(context, op).emit(instructions);
+}

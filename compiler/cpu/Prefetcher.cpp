@@ -1,0 +1,85 @@
+#include "cpu/Prefetcher.h"
+#include "cpu/Tune.h"
+
+using namespace mlir;
+using namespace nekc::cpu;
+
+static constexpr int64_t kDoublesPerLine = kCacheLineBytes / sizeof(double);
+/// Maps hold runs of consecutive DoFs, so every few entries reach most lines.
+static const int64_t kMapSampling = TUNE("T_SAMPLE", 4);
+
+Prefetcher::Prefetcher(SimdBuilder &builder, SmallVector<Stream> streams,
+                       int64_t totalInstructions)
+    : builder(builder), streams(std::move(streams)),
+      totalInstructions(std::max<int64_t>(totalInstructions, 1)) {
+  for (const Stream &stream : this->streams)
+    totalEntries += stream.count;
+}
+
+void Prefetcher::begin(Value trip, int64_t trips, int64_t instructions) {
+  // The streams are taken one after another.
+  auto progress = [&] {
+    return totalEntries * std::min(begunInstructions, totalInstructions) /
+           totalInstructions;
+  };
+  int64_t from = progress();
+  begunInstructions += instructions;
+  int64_t to = progress();
+  for (const Stream &stream : streams) {
+    if (from < stream.count && to > std::max<int64_t>(from, 0))
+      addPart(stream, std::max<int64_t>(from, 0), std::min(to, stream.count),
+              trip, trips);
+    from -= stream.count;
+    to -= stream.count;
+  }
+  tripInstructions = std::max<int64_t>(instructions / trips, 1);
+}
+
+void Prefetcher::addPart(const Stream &stream, int64_t from, int64_t to,
+                         Value trip, int64_t trips) {
+  int64_t step = llvm::divideCeilSigned(to - from, trips);
+  Value first =
+      builder.plus(builder.plus(stream.first, from), builder.times(trip, step));
+  Value start = builder.doubleAt(stream.data, first);
+  if (!stream.map) {
+    for (int64_t offset = 0; offset < step; offset += kDoublesPerLine)
+      pending.emplace_back(start, offset);
+    return;
+  }
+
+  auto throughMap = [&] {
+    Value map = builder.advance(stream.map, builder.getI32Type(), first);
+    for (int64_t offset = 0; offset < step; offset += kMapSampling)
+      builder.prefetch(builder.doubleAt(
+          stream.data, builder.loadIndex(map, builder.integer(offset))));
+    // The map itself is read one batch before that.
+    for (int64_t offset = 0; offset < step; offset += 2 * kDoublesPerLine)
+      builder.prefetch(
+          builder.advance(map, builder.getI32Type(), stream.count + offset));
+  };
+  auto direct = [&] {
+    for (int64_t offset = 0; offset < step; offset += kDoublesPerLine)
+      builder.prefetch(builder.doubleAt(start, offset));
+  };
+  builder.branch(builder.isLess(builder.plus(first, step), stream.limit),
+                 throughMap, direct);
+}
+
+void Prefetcher::advance(int64_t instructions) {
+  emittedInstructions =
+      std::min(emittedInstructions + instructions, tripInstructions);
+  flushTo(pending.size() * emittedInstructions / tripInstructions);
+}
+
+void Prefetcher::flushTo(size_t count) {
+  for (; flushed < count; ++flushed)
+    builder.prefetch(
+        builder.doubleAt(pending[flushed].first, pending[flushed].second));
+}
+
+void Prefetcher::finish() {
+  flushTo(pending.size());
+  pending.clear();
+  flushed = 0;
+  emittedInstructions = 0;
+}

@@ -1,0 +1,192 @@
+#include "cpu/Schedule.h"
+#include "cpu/Tune.h"
+
+#include "dialect/Pointwise.h"
+
+using namespace mlir;
+using namespace nekc;
+using namespace nekc::cpu;
+using namespace nekc::nir;
+
+/// Up to these many instructions, a whole element, or what a loop would hold,
+/// is unrolled.
+static const int64_t kMaxUnrolledElement = TUNE("T_ELEM", 700);
+static const int64_t kMaxUnrolledLoop = TUNE("T_LOOP", 60);
+/// A costlier pointwise function gains nothing from sharing a sweep's line.
+static const int64_t kMaxInlinedPointwise = TUNE("T_PW", 48);
+
+using Ops = ArrayRef<Operation *>;
+
+static SmallVector<int64_t> shapeOf(Operation *op) {
+  return entryShape(op->getResult(0).getType());
+}
+
+static std::optional<uint32_t> sweptAxis(Operation *op) {
+  auto sweep = dyn_cast<SweepOp>(op);
+  return sweep ? sweep.getAxis() : std::nullopt;
+}
+
+/// Of the operations that are ready, takes a sweep along the last one's axis,
+/// so that they share a line; else a pointwise one; else the first.
+static SmallVector<Operation *> orderByAxis(Ops ops) {
+  SmallVector<Operation *> waiting(ops), ordered;
+  DenseSet<Operation *> pending(llvm::from_range, ops);
+  std::optional<uint32_t> axis;
+  while (!waiting.empty()) {
+    auto rank = [&](Operation *op) {
+      if (llvm::any_of(op->getOperands(), [&](Value operand) {
+            return pending.contains(operand.getDefiningOp());
+          }))
+        return 3;
+      if (isa<SweepOp>(op))
+        return sweptAxis(op) == axis ? 0 : 2;
+      return 1;
+    };
+    auto *next = std::ranges::min_element(waiting, {}, rank);
+    if (isa<SweepOp>(*next))
+      axis = sweptAxis(*next);
+    ordered.push_back(*next);
+    pending.erase(*next);
+    waiting.erase(next);
+  }
+  return ordered;
+}
+
+namespace {
+
+class Scheduler {
+public:
+  explicit Scheduler(SweepPlans &plans) : plans(plans) {}
+
+  Schedule build(Ops ops, bool plain) {
+    if (plain) {
+      for (Operation *op : ops)
+        addAlone(op);
+    } else if (instructions(ops) <= kMaxUnrolledElement && !ops.empty() &&
+               llvm::none_of(ops, [&](Operation *op) { return isLarge(op); })) {
+      addStep(ops);
+    } else {
+      forEachRun(
+          orderByAxis(ops),
+          [&](Operation *op) {
+            return hasOwnLoops(op) ? 0 : std::ssize(shapeOf(op));
+          },
+          [&](Ops run, int64_t rank) {
+            if (rank > 0)
+              return nest(run, 0, 1);
+            for (Operation *op : run)
+              addAlone(op);
+          });
+    }
+    return std::move(schedule);
+  }
+
+private:
+  /// Splits a list wherever the key changes.
+  static void forEachRun(Ops ops, function_ref<int64_t(Operation *)> keyOf,
+                         function_ref<void(Ops, int64_t)> visit) {
+    while (!ops.empty()) {
+      int64_t key = keyOf(ops.front());
+      Ops run = ops.take_while([&](Operation *op) { return keyOf(op) == key; });
+      visit(run, key);
+      ops = ops.drop_front(run.size());
+    }
+  }
+
+  bool isLarge(Operation *op) {
+    auto sweep = dyn_cast<SweepOp>(op);
+    return sweep && plans[sweep].isLarge();
+  }
+
+  bool hasOwnLoops(Operation *op) {
+    return isa<SweepOp>(op) && (!sweptAxis(op) || isLarge(op));
+  }
+
+  int64_t instructions(Ops ops) {
+    int64_t count = 0;
+    for (Operation *op : ops) {
+      int64_t points = entryCount(op->getResult(0).getType());
+      if (auto sweep = dyn_cast<SweepOp>(op))
+        count += plans[sweep].instructions() + points / 2;
+      else if (auto pointwise = dyn_cast<PointwiseOp>(op))
+        count += points * (costPerPoint(pointwise) * 2 / 3 + 1);
+      else
+        count += points * op->getNumOperands();
+    }
+    return count;
+  }
+
+  /// Whether an operation is better off in a neighbouring sweep's unrolled
+  /// line.
+  static bool isLight(Operation *op) {
+    auto pointwise = dyn_cast<PointwiseOp>(op);
+    return pointwise ? costPerPoint(pointwise) <= kMaxInlinedPointwise
+                     : isa<AddOp>(op);
+  }
+
+  void addStep(Ops ops, bool hasOwnLoops = false) {
+    schedule.steps.push_back(
+        {open, llvm::to_vector(ops), hasOwnLoops, instructions(ops)});
+  }
+
+  void inLoop(int axis, int64_t extent, function_ref<void()> body) {
+    size_t index = schedule.loops.size();
+    schedule.loops.push_back({axis, extent, schedule.steps.size()});
+    open.push_back(index);
+    body();
+    open.pop_back();
+    schedule.loops[index].lastStep = schedule.steps.size() - 1;
+  }
+
+  /// One operation in loops of its own.
+  void addAlone(Operation *op, int axis = 0) {
+    SmallVector<int64_t> shape = shapeOf(op);
+    if (isa<SweepOp>(op) || axis == std::ssize(shape))
+      return addStep(op, isa<SweepOp>(op));
+    inLoop(axis, shape[axis], [&] { addAlone(op, axis + 1); });
+  }
+
+  /// Gives each run of operations that leave `axis` alone a loop over it, and
+  /// goes on to the next axis. The open loops make `trips` trips.
+  void nest(Ops ops, int axis, int64_t trips) {
+    if (axis == std::ssize(shapeOf(ops.front())) ||
+        instructions(ops) <= kMaxUnrolledLoop * trips)
+      return addStep(ops);
+
+    // Runs with the extent of their loop, or 0 for those that sweep the axis.
+    SmallVector<std::pair<Ops, int64_t>> runs;
+    forEachRun(
+        ops,
+        [&](Operation *op) {
+          return sweptAxis(op) == uint32_t(axis) ? 0 : shapeOf(op)[axis];
+        },
+        [&](Ops run, int64_t extent) {
+          bool light = llvm::all_of(run, isLight) && run.size() < ops.size();
+          if (light && llvm::any_of(ops, [&](Operation *op) {
+                return sweptAxis(op) == uint32_t(axis);
+              }))
+            extent = 0;
+          if (extent == 0 && !runs.empty() && runs.back().second == 0)
+            runs.back().first = Ops(runs.back().first.begin(), run.end());
+          else
+            runs.emplace_back(run, extent);
+        });
+
+    for (auto [run, extent] : runs) {
+      if (extent == 0)
+        nest(run, axis + 1, trips);
+      else
+        inLoop(axis, extent, [&] { nest(run, axis + 1, trips * extent); });
+    }
+  }
+
+  SweepPlans &plans;
+  Schedule schedule;
+  SmallVector<size_t> open;
+};
+
+} // namespace
+
+Schedule cpu::buildSchedule(Ops ops, SweepPlans &plans, bool plain) {
+  return Scheduler(plans).build(ops, plain);
+}

@@ -1,0 +1,118 @@
+#include "cpu/SweepPlan.h"
+#include "cpu/Tune.h"
+
+#include "dialect/Tables.h"
+
+using namespace mlir;
+using namespace nekc;
+using namespace nekc::cpu;
+
+/// Beyond these many instructions, unrolled code loses to a loop over a table:
+/// soon if the matrix is dense, since the loop then wastes nothing.
+static const int64_t kMaxUnrolledDense = TUNE("T_DENSE", 500);
+static const int64_t kMaxUnrolled = TUNE("T_UNROLL", 2500);
+
+int64_t Group::lineCount() const {
+  int64_t count = 1;
+  for (const Repeat &repeat : repeats)
+    count *= repeat.count;
+  return count;
+}
+
+void Group::forEachLine(function_ref<void(int64_t, int64_t)> visit) const {
+  for (int64_t line : llvm::seq(lineCount())) {
+    int64_t inShift = 0, outShift = 0;
+    for (const Repeat &repeat : repeats) {
+      inShift += line % repeat.count * repeat.inStep;
+      outShift += line % repeat.count * repeat.outStep;
+      line /= repeat.count;
+    }
+    visit(inShift, outShift);
+  }
+}
+
+static std::vector<int> multiples(int64_t count, int64_t step) {
+  std::vector<int> values;
+  for (int64_t index : llvm::seq(count))
+    values.push_back(static_cast<int>(index * step));
+  return values;
+}
+
+/// In the direction of the table, as if the sweep were not transposed.
+static std::vector<Group> groupsOf(nir::SweepOp op) {
+  std::vector<Group> groups;
+  if (std::optional<uint32_t> axis = op.getAxis()) {
+    SmallVector<int64_t> shape = nir::entryShape(op.getType());
+    int64_t outer = llvm::product_of(ArrayRef(shape).take_front(*axis));
+    int64_t inner = llvm::product_of(ArrayRef(shape).drop_front(*axis + 1));
+    int64_t rows = op.getTable().getType().getDimSize(0);
+    int64_t columns = op.getTable().getType().getDimSize(1);
+    Group &group = groups.emplace_back();
+    group.in = multiples(columns, inner);
+    group.out = multiples(rows, inner);
+    group.repeats = {{outer, columns * inner, rows * inner}, {inner, 1, 1}};
+    group.columns = multiples(columns, 1);
+    return groups;
+  }
+  for (auto lines : op.getGroupsAttr().getAsRange<nir::LinesAttr>()) {
+    Group &group = groups.emplace_back();
+    group.in = lines.getIn().asArrayRef();
+    group.out = lines.getOut().asArrayRef();
+    group.repeats = {{lines.getCount(), lines.getInStep(), lines.getOutStep()}};
+    group.columns = lines.getColumns().asArrayRef();
+  }
+  return groups;
+}
+
+SweepPlan::SweepPlan(nir::SweepOp op)
+    : table(op.getTable()), transposed(op.getTransposed()),
+      groups(groupsOf(op)) {
+  std::optional<Table> numbers = nir::getConstantTable(table);
+  isConstant = numbers.has_value();
+  for (Group &group : groups) {
+    if (transposed) {
+      std::swap(group.in, group.out);
+      for (Group::Repeat &repeat : group.repeats)
+        std::swap(repeat.inStep, repeat.outStep);
+    }
+    if (numbers) {
+      group.matrix = submatrix(*numbers, group.columns, transposed);
+      group.plan = planLine(group.matrix);
+      continue;
+    }
+    group.matrix = Table(static_cast<int>(group.out.size()),
+                         static_cast<int>(group.in.size()));
+    llvm::fill(group.matrix.values, 1);
+    group.plan = planWithoutButterflies(group.matrix);
+  }
+}
+
+int64_t SweepPlan::instructions() const {
+  int64_t count = 0;
+  for (const Group &group : groups)
+    count += group.lineCount() * group.plan.instructions();
+  return count;
+}
+
+int64_t SweepPlan::codeSize() const {
+  int64_t count = 0;
+  for (const Group &group : groups)
+    count += group.plan.instructions();
+  return count;
+}
+
+int64_t SweepPlan::flops() const {
+  int64_t count = 0;
+  for (const Group &group : groups)
+    count += group.lineCount() * group.plan.flops();
+  return count;
+}
+
+bool SweepPlan::isLarge() const {
+  return codeSize() > kMaxUnrolled ||
+         llvm::any_of(groups, [](const Group &group) {
+           int64_t size = group.plan.instructions();
+           return size > kMaxUnrolledDense &&
+                  3 * size > 2 * std::ssize(group.matrix.values);
+         });
+}

@@ -1,0 +1,66 @@
+// A sweep as the emitters see it: untransposed, with a plan for each matrix.
+
+#ifndef NEKC_CPU_SWEEPPLAN_H
+#define NEKC_CPU_SWEEPPLAN_H
+
+#include "dialect/Nir.h"
+#include "transforms/LinePlan.h"
+
+#include <map>
+
+namespace nekc::cpu {
+
+/// Lines that share a matrix. Indices are flat.
+struct Group {
+  struct Repeat {
+    int64_t count = 1;
+    int64_t inStep = 0;
+    int64_t outStep = 0;
+  };
+
+  /// Of the first line.
+  std::vector<int> in, out;
+  /// Nested loops that give the other lines.
+  llvm::SmallVector<Repeat, 2> repeats;
+  /// The table's columns that the group uses.
+  std::vector<int> columns;
+  /// Outputs by inputs. For a table known only at run time it is all ones, and
+  /// the plan has no butterflies.
+  Table matrix;
+  LinePlan plan;
+
+  int64_t lineCount() const;
+  /// Calls `visit(inShift, outShift)` for each line.
+  void forEachLine(llvm::function_ref<void(int64_t, int64_t)> visit) const;
+};
+
+struct SweepPlan {
+  explicit SweepPlan(nir::SweepOp op);
+
+  /// The instructions of all lines, and of one line of each group.
+  int64_t instructions() const;
+  int64_t codeSize() const;
+  int64_t flops() const;
+  /// Whether loops over a table serve better than unrolled lines.
+  bool isLarge() const;
+
+  mlir::Value table;
+  bool isConstant = false;
+  bool transposed = false;
+  std::vector<Group> groups;
+};
+
+/// The plans of a loop's sweeps, made on demand.
+class SweepPlans {
+public:
+  const SweepPlan &operator[](nir::SweepOp op) {
+    return plans.try_emplace(op, op).first->second;
+  }
+
+private:
+  std::map<mlir::Operation *, SweepPlan> plans;
+};
+
+} // namespace nekc::cpu
+
+#endif // NEKC_CPU_SWEEPPLAN_H

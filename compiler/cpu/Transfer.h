@@ -1,0 +1,84 @@
+// G and its transpose: between a caller's array and one element per lane.
+
+#ifndef NEKC_CPU_TRANSFER_H
+#define NEKC_CPU_TRANSFER_H
+
+#include "cpu/Prefetcher.h"
+#include "dialect/Nir.h"
+
+namespace nekc::cpu {
+
+/// The elements that the lanes hold.
+struct Batch {
+  Batch(SimdBuilder &builder, mlir::Value first, mlir::Value begin,
+        mlir::Value end);
+
+  /// A multiple of the width.
+  mlir::Value first;
+  /// The end of the whole range.
+  mlir::Value end;
+  /// The lanes that lie in the range, and whether all do.
+  mlir::Value firstLane, endLane, isFull;
+  /// Idle lanes repeat a neighbour, so that they neither fault nor trap.
+  llvm::SmallVector<mlir::Value> elements;
+};
+
+/// One component of an array. Null members are known not to apply.
+struct Array {
+  mlir::Value data;
+  mlir::Value map, isMapped;
+  mlir::Value adds;
+};
+
+/// Moves a batch's records, which are `[entry][lane]` on the kernel's side.
+class Transfer {
+public:
+  Transfer(SimdBuilder &builder, const Batch &batch, const Array &array,
+           nir::AccessAttr access, mlir::Value staging);
+
+  /// Where the kernel finds the records: in the array itself if it is laid out
+  /// as the lanes are, and otherwise in `staging`.
+  mlir::Value records() const { return base; }
+
+  /// Before the kernel reads them, and after it has written them.
+  void load();
+  void store();
+
+  /// The records that are so many batches ahead.
+  Prefetcher::Stream stream(int64_t distance);
+
+private:
+  using Value = mlir::Value;
+  using Lanes = llvm::SmallVector<Value>;
+
+  /// Runs `body` on `count` items, in a loop unless they are few.
+  void forEach(int64_t count, int64_t unroll, SimdBuilder::Body body);
+  /// The address of an element's first entry, and of its row of the map.
+  Value recordOf(Value element);
+  Value mapOf(Value element);
+  Lanes forLanes(llvm::function_ref<Value(Value)> function);
+  Value stagedAt(Value entry) { return builder.vectorAt(staging, entry); }
+
+  void loadLanes(Value entry, llvm::function_ref<Value(int)> addressOf);
+  void loadUnmapped();
+  void loadPair(const Lanes &records, Value entry);
+
+  void write(Value value, Value address, bool adds);
+  void storeLanes(Value entry, llvm::function_ref<Value(int)> addressOf,
+                  bool adds);
+  void storeUnmapped(bool adds);
+  void storePair(const Lanes &records, Value entry, bool adds);
+  void storeSomeLanes();
+
+  SimdBuilder &builder;
+  const Batch &batch;
+  Array array;
+  int64_t size, interleave;
+  Value staging, base;
+  /// Whether `base` is not in the array; null if it never is.
+  Value isStaged;
+};
+
+} // namespace nekc::cpu
+
+#endif // NEKC_CPU_TRANSFER_H
