@@ -136,9 +136,6 @@ private:
   Expr one;
 };
 
-/// How an expression depends on the variables.
-enum class Dependence : uint8_t { Zero, Free, Linear, Other };
-
 bool isFree(Dependence d) {
   return d == Dependence::Zero || d == Dependence::Free;
 }
@@ -149,6 +146,8 @@ Dependence combine(Dependence a, Dependence b) {
     return b;
   return b == Dependence::Zero || a == b ? a : Dependence::Other;
 }
+
+} // namespace
 
 Dependence dependence(Op op, llvm::ArrayRef<Dependence> operands) {
   if (llvm::all_of(operands, isFree))
@@ -173,8 +172,6 @@ Dependence dependence(Op op, llvm::ArrayRef<Dependence> operands) {
     return Dependence::Other;
   }
 }
-
-} // namespace
 
 std::vector<Expr>
 differentiate(Graph &graph, llvm::ArrayRef<Expr> roots,

@@ -19,6 +19,12 @@ differentiate(Graph &graph, llvm::ArrayRef<Expr> roots,
 std::vector<Expr> partialDerivatives(Graph &graph, llvm::ArrayRef<Expr> roots,
                                      unsigned leaf);
 
+/// How an expression depends on some variables.
+enum class Dependence : uint8_t { Zero, Free, Linear, Other };
+
+/// That of an operation's result, given its operands'.
+Dependence dependence(Op op, llvm::ArrayRef<Dependence> operands);
+
 /// Whether each root is a sum of variables times coefficients that are free of
 /// variables. Zero is such a sum; other constants are not.
 bool isLinear(const Graph &graph, llvm::ArrayRef<Expr> roots,

@@ -1,0 +1,27 @@
+nekc_library(nekc-frontend
+  Arithmetic.cpp
+  BlockKeys.cpp
+  Builtins.cpp
+  Checker.cpp
+  Context.cpp
+  Declarations.cpp
+  Degree.cpp
+  Diagnostics.cpp
+  Discretisation.cpp
+  DiscretisationFunctions.cpp
+  Evaluator.cpp
+  Forms.cpp
+  Frontend.cpp
+  Lexer.cpp
+  Names.cpp
+  Parser.cpp
+  PullBack.cpp
+  ScalarFunctions.cpp
+  Sources.cpp
+  SpatialFunctions.cpp
+  Symbols.cpp
+  Syntax.cpp
+  Tensor.cpp
+  TensorFunctions.cpp
+  Value.cpp
+  LINK nekc-algebra nekc-element)

@@ -1,0 +1,39 @@
+// The table of the names that need no declaration.
+
+#include "frontend/Builtins.h"
+
+namespace nekc::frontend {
+
+Builtin constantBuiltin(llvm::StringRef name, Value value) {
+  return {name, std::nullopt,
+          [value = std::move(value)](const Call &) { return value; }};
+}
+
+Builtin unsupportedBuiltin(llvm::StringRef name, llvm::StringRef what) {
+  return {name, std::nullopt, [what](const Call &call) {
+            return call.context.fail(call.range,
+                                     "`{0}`, {1}, is not supported yet",
+                                     call.name, what);
+          }};
+}
+
+llvm::ArrayRef<Builtin> builtins() {
+  static const Builtins kSorted = [] {
+    Builtins all;
+    for (auto *group : {scalarFunctions, tensorFunctions, spatialFunctions,
+                        discretisationFunctions, formFunctions})
+      llvm::append_range(all, group());
+    std::ranges::sort(all, {}, &Builtin::name);
+    return all;
+  }();
+  return kSorted;
+}
+
+const Builtin *findBuiltin(llvm::StringRef name) {
+  llvm::ArrayRef<Builtin> all = builtins();
+  const Builtin *found =
+      std::ranges::lower_bound(all, name, {}, &Builtin::name);
+  return found != all.end() && found->name == name ? found : nullptr;
+}
+
+} // namespace nekc::frontend

@@ -1,0 +1,62 @@
+// The names that need no declaration.
+
+#ifndef NEKC_FRONTEND_BUILTINS_H
+#define NEKC_FRONTEND_BUILTINS_H
+
+#include "frontend/Context.h"
+
+#include <functional>
+
+namespace nekc::frontend {
+
+/// One use of a built-in name. Its arguments are valid, and right in number.
+struct Call {
+  Context &context;
+  llvm::StringRef name;
+  Range range;
+  llvm::ArrayRef<Operand> arguments = {};
+  /// The argument that is given by name, if it was.
+  const Operand *named = nullptr;
+
+  Graph &graph() const { return context.graph(); }
+  const Operand &operator[](size_t i) const { return arguments[i]; }
+};
+
+struct Builtin {
+  /// How many arguments a function takes.
+  struct Arity {
+    size_t fewest = 0;
+    size_t most = 0;
+  };
+  static constexpr size_t kAnyNumber = SIZE_MAX;
+
+  llvm::StringRef name;
+  /// Missing for a name that is a value, and is evaluated without a call.
+  std::optional<Arity> arity;
+  std::function<Value(const Call &)> evaluate;
+  /// Of the one argument that may be given by name.
+  llvm::StringRef key = {};
+};
+
+using Builtins = std::vector<Builtin>;
+
+/// A name that always has this value.
+Builtin constantBuiltin(llvm::StringRef name, Value value);
+
+/// A name of the language that nekc cannot compile; using it is an error.
+Builtin unsupportedBuiltin(llvm::StringRef name, llvm::StringRef what);
+
+/// By subject; each has a file of its own.
+Builtins scalarFunctions();
+Builtins tensorFunctions();
+Builtins spatialFunctions();
+Builtins discretisationFunctions();
+Builtins formFunctions();
+
+/// All of the above.
+llvm::ArrayRef<Builtin> builtins();
+const Builtin *findBuiltin(llvm::StringRef name);
+
+} // namespace nekc::frontend
+
+#endif // NEKC_FRONTEND_BUILTINS_H

@@ -1,0 +1,113 @@
+// The state of one evaluation of the file, and the checks that all parts share.
+
+#ifndef NEKC_FRONTEND_CONTEXT_H
+#define NEKC_FRONTEND_CONTEXT_H
+
+#include "frontend/Lexer.h"
+#include "frontend/Symbols.h"
+#include "frontend/Value.h"
+
+namespace nekc::frontend {
+
+/// What integrals need to know of their block.
+struct Discretisation {
+  Element geometry;
+  bool affine = false;
+  Quadrature quadrature;
+  /// That of the space `points`, where the block has one.
+  std::optional<Sampling> points;
+};
+
+/// The file is evaluated once per block, each time with a fresh context.
+///
+/// A function that returns nothing, null or `Invalid` has reported why, unless
+/// it was given something invalid.
+class Context {
+public:
+  explicit Context(Diagnostics &diagnostics) : diagnostics(diagnostics) {}
+
+  Symbols symbols;
+  Graph &graph() { return symbols.graph; }
+
+  /// Each is missing while the block's keys are being evaluated.
+  std::optional<Shape> shape;
+  std::optional<Discretisation> discretisation;
+
+  /// Of the functions that have symbols, by index.
+  llvm::DenseMap<int, Element> elements;
+
+  /// The calls of `def`s that are being evaluated, outermost first.
+  struct CallSite {
+    llvm::StringRef callee;
+    Range range;
+  };
+  std::vector<CallSite> calls;
+
+  /// Reports an error, with notes on the calls that led to it.
+  template <typename... Arguments>
+  Diagnostic &error(const Place &place, const char *format,
+                    const Arguments &...arguments) {
+    return withCalls(diagnostics.error(place, format, arguments...));
+  }
+
+  template <typename... Arguments>
+  Invalid fail(const Place &place, const char *format,
+               const Arguments &...arguments) {
+    error(place, format, arguments...);
+    return {};
+  }
+
+  /// Says that the operand is not `what`.
+  Invalid mismatch(const Operand &operand, llvm::StringRef what);
+
+  template <typename T>
+  const T *expect(const Operand &operand, llvm::StringRef what) {
+    const T *value = operand.as<T>();
+    if (!value)
+      mismatch(operand, what);
+    return value;
+  }
+
+  const Tensor *expectTensor(const Operand &operand) {
+    return expect<Tensor>(operand, "a scalar or a tensor");
+  }
+  std::optional<Expr> expectScalar(const Operand &operand);
+
+  /// The numbers in a value that must be known when compiling.
+  std::optional<std::vector<double>> expectConstant(const Operand &operand,
+                                                    llvm::StringRef what);
+  std::optional<int> expectInteger(const Operand &operand, llvm::StringRef what,
+                                   int lowest, int highest);
+
+  std::optional<int> dim(Range use);
+  const Discretisation *block(Range use);
+
+  /// Whether a tensor of these extents is within the limits.
+  bool allows(llvm::ArrayRef<int> extents, const Place &place);
+
+  /// Counts work that is about to be done; false once there has been too much.
+  bool spend(size_t count, const Place &place);
+  bool spendOnTraversals(llvm::ArrayRef<Expr> roots, size_t count,
+                         const Place &place);
+
+  /// Abandons the evaluation if the graph has grown too large.
+  void limitSize(const Graph &grown, const Place &place);
+
+  bool hasFailed() const { return hasReported; }
+
+  /// Ends the evaluation: from now on everything is invalid.
+  void abandon() { wasAbandoned = true; }
+  bool isAbandoned() const { return wasAbandoned || diagnostics.isFull(); }
+
+private:
+  Diagnostic &withCalls(Diagnostic &error);
+
+  Diagnostics &diagnostics;
+  size_t steps = 0;
+  bool hasReported = false;
+  bool wasAbandoned = false;
+};
+
+} // namespace nekc::frontend
+
+#endif // NEKC_FRONTEND_CONTEXT_H

@@ -1,0 +1,76 @@
+// From families and rules as written to elements and points on one shape.
+
+#include "frontend/Discretisation.h"
+
+namespace nekc::frontend {
+namespace {
+
+llvm::Expected<Triple> spread(Shape shape, llvm::ArrayRef<int> numbers) {
+  auto dim = static_cast<size_t>(dimension(shape));
+  if (numbers.size() != 1 && numbers.size() < dim)
+    return llvm::createStringError(llvm::formatv(
+        "a {0} has {1} directions: give one number, or one for each",
+        name(shape), dim));
+  Triple triple = {};
+  for (size_t direction = 0; direction < dim; ++direction)
+    triple[direction] = numbers[numbers.size() == 1 ? 0 : direction];
+  return triple;
+}
+
+} // namespace
+
+const Basis *basisOf(const Operand &operand) {
+  const auto *space = operand.as<Space>();
+  return space && space->basis ? &*space->basis : operand.as<Basis>();
+}
+
+llvm::Expected<Element> elementOn(Shape shape, const Basis &basis) {
+  if (!basis.nodes)
+    return llvm::createStringError(
+        "nodes in Gmsh's order or from a file are not supported yet");
+  llvm::Expected<Triple> degrees = spread(shape, basis.degrees);
+  if (!degrees)
+    return degrees.takeError();
+  Element element = {shape, basis.family, *degrees, *basis.nodes};
+  if (std::optional<std::string> reason = whyInvalid(element))
+    return llvm::createStringError(*reason);
+  return element;
+}
+
+llvm::Expected<Element> elementOn(const Discretisation &block,
+                                  const Space &space) {
+  Shape shape = block.geometry.shape;
+  if (space.basis)
+    return elementOn(shape, *space.basis);
+  if (!block.points)
+    return llvm::createStringError("`points` needs the block's quadrature to "
+                                   "be `gauss`, `gll` or `nektar`");
+  Element element = {shape, Family::Points, {}};
+  for (int direction = 0; direction < dimension(shape); ++direction)
+    element.degrees[direction] = block.points->rule.counts[direction] - 1;
+  return element;
+}
+
+std::optional<Sampling> samplingOn(Context &context, Shape shape,
+                                   const Quadrature &quadrature) {
+  llvm::Expected<Triple> numbers = spread(shape, quadrature.numbers);
+  if (!numbers) {
+    context.error(quadrature.origin, "{0}", toString(numbers.takeError()));
+    return std::nullopt;
+  }
+  switch (quadrature.kind) {
+  case Quadrature::Kind::Degree:
+    return Sampling{gaussRule(shape, *numbers)};
+  case Quadrature::Kind::Gauss:
+    return Sampling{{shape, PointFamily::Gauss, *numbers}};
+  case Quadrature::Kind::Lobatto:
+    return Sampling{{shape, PointFamily::Lobatto, *numbers}};
+  case Quadrature::Kind::Nektar:
+    return Sampling{nektarRule(shape, *numbers), shape == Shape::Pyr};
+  case Quadrature::Kind::Auto:
+    break;
+  }
+  llvm_unreachable("`auto` depends on the integrand");
+}
+
+} // namespace nekc::frontend

@@ -1,0 +1,109 @@
+// The built-in shapes, families, spaces, rules and layouts.
+
+#include "frontend/Builtins.h"
+#include "frontend/Discretisation.h"
+#include "frontend/Limits.h"
+#include "frontend/Program.h"
+
+namespace nekc::frontend {
+namespace {
+
+std::optional<PerDirection> integers(const Call &call, llvm::StringRef what,
+                                     int lowest, int highest) {
+  PerDirection numbers;
+  for (const Operand &argument : call.arguments) {
+    std::optional<int> number =
+        call.context.expectInteger(argument, what, lowest, highest);
+    if (!number)
+      return std::nullopt;
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+Value withNodes(Basis basis, const Operand &nodes, Context &context) {
+  const auto *word = nodes.as<Word>();
+  const auto *function = nodes.as<const Builtin *>();
+  if (word && *word == Word::Equispaced)
+    basis.nodes = NodeSet::Equispaced;
+  else if (function && (*function)->name == "gauss")
+    basis.nodes = NodeSet::Gauss;
+  else if ((word && *word == Word::Gmsh) || nodes.as<FileName>())
+    basis.nodes = std::nullopt;
+  else
+    return context.mismatch(nodes, "`equispaced` or `gauss`");
+  return basis;
+}
+
+Builtin family(llvm::StringRef name, Family family, llvm::StringRef key = {}) {
+  auto evaluate = [family](const Call &call) -> Value {
+    std::optional<PerDirection> degrees =
+        integers(call, "a degree", 0, kMaxDegree);
+    if (!degrees)
+      return Invalid();
+    Basis basis = {family, *degrees, NodeSet::Default, call.range};
+    return call.named ? withNodes(basis, *call.named, call.context) : basis;
+  };
+  return {name, {{1, 3}}, evaluate, key};
+}
+
+Value rule(Quadrature::Kind kind, llvm::StringRef what, int lowest, int highest,
+           const Call &call) {
+  std::optional<PerDirection> numbers = integers(call, what, lowest, highest);
+  return numbers ? Value(Quadrature{kind, *numbers, call.range}) : Invalid();
+}
+
+Builtin pointRule(llvm::StringRef name, Quadrature::Kind kind, int fewest) {
+  return {name,
+          {{1, 3}},
+          std::bind_front(rule, kind, "a number of points", fewest,
+                          kMaxPointsPerDirection)};
+}
+
+Value nektar(const Call &call) {
+  const Basis *basis = basisOf(call[0]);
+  if (call[0].as<Space>() && !basis)
+    return call.context.fail(call[0].range,
+                             "`nektar` needs a space with a degree");
+  if (!basis)
+    return call.context.mismatch(call[0], "a space");
+  return Quadrature{Quadrature::Kind::Nektar, basis->degrees, call.range};
+}
+
+Value interleaved(const Call &call) {
+  std::optional<PerDirection> width =
+      integers(call, "the width of a layout", 1, kMaxInterleave);
+  return width ? Value(Layout{width->front()}) : Invalid();
+}
+
+} // namespace
+
+Builtins discretisationFunctions() {
+  Basis constant = {Family::Lagrange, {0}, NodeSet::Default, {}};
+  Builtins all = {
+      family("modified", Family::Modified),
+      family("orthogonal", Family::Orthogonal),
+      family("lagrange", Family::Lagrange, "nodes"),
+      constantBuiltin("equispaced", Word::Equispaced),
+      constantBuiltin("gmsh", Word::Gmsh),
+      constantBuiltin("affine", Word::Affine),
+      constantBuiltin("element", Space{kElementSpace, constant}),
+      constantBuiltin("points", Space{kPointsSpace, std::nullopt}),
+      constantBuiltin("auto", Quadrature()),
+      {"degree",
+       {{1, 1}},
+       std::bind_front(rule, Quadrature::Kind::Degree, "the degree of a rule",
+                       0, kMaxRuleDegree)},
+      pointRule("gauss", Quadrature::Kind::Gauss, 1),
+      pointRule("gll", Quadrature::Kind::Lobatto, 2),
+      {"nektar", {{1, 1}}, nektar},
+      constantBuiltin("elementwise", Layout()),
+      {"interleaved", {{1, 1}}, interleaved},
+  };
+  for (Shape shape : {Shape::Seg, Shape::Quad, Shape::Tri, Shape::Hex,
+                      Shape::Tet, Shape::Prism, Shape::Pyr})
+    all.push_back(constantBuiltin(name(shape), shape));
+  return all;
+}
+
+} // namespace nekc::frontend

@@ -1,0 +1,133 @@
+// Integrals, the arithmetic of forms, and the built-ins that make operators.
+
+#include "frontend/Forms.h"
+
+#include "frontend/Builtins.h"
+#include "frontend/Degree.h"
+#include "frontend/Discretisation.h"
+#include "frontend/Program.h"
+
+namespace nekc::frontend {
+namespace {
+
+bool usesPoints(const Context &context, Expr integrand) {
+  return llvm::any_of(llvm::make_first_range(context.symbols.usedBy(integrand)),
+                      [&](const Symbol &symbol) {
+                        return symbol.isFunction() &&
+                               context.elements.at(symbol.index).family ==
+                                   Family::Points;
+                      });
+}
+
+std::optional<Sampling> automaticSampling(Context &context,
+                                          const Discretisation &block,
+                                          Expr integrand, const Place &place) {
+  Triple degrees = estimateDegrees(context, block, integrand);
+  if (std::ranges::max(degrees) <= kMaxRuleDegree)
+    return Sampling{gaussRule(block.geometry.shape, degrees)};
+  context
+      .error(place,
+             "an exact rule for this integrand needs more than {0} points per "
+             "direction",
+             kMaxPointsPerDirection)
+      .hint("choose one, such as `dx(gauss(10))`");
+  return std::nullopt;
+}
+
+Value interpolate(const Call &call) {
+  Context &context = call.context;
+  const Tensor *values = context.expectTensor(call[0]);
+  const auto *space = context.expect<Space>(call[1], "a space");
+  const Discretisation *block = context.block(call.range);
+  if (!values || !space || !block)
+    return Invalid();
+  if (space->index != kPointsSpace)
+    return context.fail(call[1].range, "interpolation to a space other than "
+                                       "`points` is not supported yet");
+  if (!block->points)
+    return context.fail(call[1].range, "{0}",
+                        toString(elementOn(*block, *space).takeError()));
+  return Interpolation{*block->points, *values};
+}
+
+} // namespace
+
+Value integrate(Context &context, const Operand &integrand,
+                const Operand &measure) {
+  const auto *tensor = integrand.as<Tensor>();
+  if (!tensor || !tensor->isScalar())
+    return context.mismatch(integrand, "a scalar to integrate");
+  Expr scalar = tensor->entries.front();
+  const Discretisation *block = context.block(measure.range);
+  if (!block || !context.spendOnTraversals(scalar, 2, integrand.range))
+    return Invalid();
+
+  Quadrature quadrature =
+      measure.as<Measure>()->quadrature.value_or(block->quadrature);
+  bool isAutomatic = quadrature.kind == Quadrature::Kind::Auto;
+  std::optional<Sampling> sampling =
+      isAutomatic ? automaticSampling(context, *block, scalar, integrand.range)
+                  : samplingOn(context, block->geometry.shape, quadrature);
+  if (!sampling)
+    return Invalid();
+  if (block->points && (isAutomatic || sampling->rule != block->points->rule) &&
+      usesPoints(context, scalar)) {
+    context
+        .error({measure.range.Start, {integrand.range, measure.range}},
+               "a function in `points` has values only at the points of the "
+               "block's rule")
+        .hint("integrate with plain `dx`");
+    return Invalid();
+  }
+  return Form{{{*sampling, scalar}}};
+}
+
+Value withRule(Context &context, const Operand &rule) {
+  const auto *quadrature = context.expect<Quadrature>(
+      rule, "a rule such as `gauss(4)` or `degree(6)`");
+  return quadrature ? Value(Measure{*quadrature}) : Invalid();
+}
+
+Form combine(Graph &graph, Op op, Form a, const Form &b) {
+  for (const Form::Part &part : b.parts) {
+    auto *same =
+        std::ranges::find(a.parts, part.sampling, &Form::Part::sampling);
+    if (same == a.parts.end())
+      same =
+          &a.parts.emplace_back(Form::Part{part.sampling, graph.constant(0)});
+    same->integrand = graph.apply(op, {same->integrand, part.integrand});
+  }
+  return a;
+}
+
+Value scale(Context &context, Op op, Form form, const Operand &factor) {
+  std::optional<Expr> scalar = context.expectScalar(factor);
+  if (!scalar)
+    return Invalid();
+  if (!context.symbols.factsOf(*scalar).isUniform) {
+    context
+        .error(factor.range, "a form can be scaled only by consts and params")
+        .hint("move this into the integrand, before `dx`");
+    return Invalid();
+  }
+  for (Form::Part &part : form.parts)
+    part.integrand = context.graph().apply(op, {part.integrand, *scalar});
+  return form;
+}
+
+Builtins formFunctions() {
+  return {
+      constantBuiltin("dx", Measure()),
+      {"interpolate", {{2, 2}}, interpolate},
+      unsupportedBuiltin("ds", "an integral over the boundary"),
+      unsupportedBuiltin("dS", "an integral over interior faces"),
+      unsupportedBuiltin("derivative", "the linearisation of a form"),
+      unsupportedBuiltin("action", "a form applied to fields"),
+      unsupportedBuiltin("adjoint", "the transpose of an operator"),
+      unsupportedBuiltin("diagonal", "the diagonal of an operator"),
+      unsupportedBuiltin("matrix", "the assembly of element matrices"),
+      unsupportedBuiltin("inverse_mass", "a solve with the mass matrix"),
+  };
+}
+
+} // namespace nekc::frontend

@@ -1,0 +1,25 @@
+// Integrals, and the arithmetic of forms.
+
+#ifndef NEKC_FRONTEND_FORMS_H
+#define NEKC_FRONTEND_FORMS_H
+
+#include "frontend/Context.h"
+
+namespace nekc::frontend {
+
+/// `integrand * measure`, where `measure` holds a Measure.
+Value integrate(Context &context, const Operand &integrand,
+                const Operand &measure);
+
+/// `measure(rule)`.
+Value withRule(Context &context, const Operand &rule);
+
+/// `op` is Add or Sub.
+Form combine(Graph &graph, Op op, Form a, const Form &b);
+
+/// `op` is Mul or Div.
+Value scale(Context &context, Op op, Form form, const Operand &factor);
+
+} // namespace nekc::frontend
+
+#endif // NEKC_FRONTEND_FORMS_H

@@ -1,0 +1,74 @@
+// The file's declarations by name, and what each one's text reaches.
+
+#ifndef NEKC_FRONTEND_NAMES_H
+#define NEKC_FRONTEND_NAMES_H
+
+#include "frontend/Diagnostics.h"
+#include "frontend/Syntax.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SmallBitVector.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace nekc::frontend {
+
+/// All that is the same for every block.
+class Names {
+public:
+  using List = std::vector<const Declaration *>;
+
+  /// Reports names that are declared twice.
+  Names(llvm::ArrayRef<Declaration> declarations, Diagnostics &diagnostics);
+
+  llvm::ArrayRef<Declaration> declarations() const { return all; }
+
+  /// Wherever it is in the file.
+  const Declaration *find(llvm::StringRef name) const {
+    return byName.lookup(name);
+  }
+
+  /// If it comes before `user`, which is one of the file's declarations.
+  const Declaration *findBefore(llvm::StringRef name,
+                                const Declaration &user) const;
+
+  /// Each is in declaration order.
+  const List &blocks() const { return lists[kBlocks]; }
+  const List &spaces() const { return lists[kSpaces]; }
+  const List &functions() const { return lists[kFunctions]; }
+  const List &params() const { return lists[kParams]; }
+  const List &operators() const { return lists[kOperators]; }
+
+  /// The position in its list.
+  int indexOf(const Declaration &declaration) const {
+    return indices.at(&declaration);
+  }
+
+  /// The indices of the functions of one kind that the declaration's text
+  /// names, itself or through other declarations.
+  std::vector<int> functionsReached(const Declaration &declaration,
+                                    TokenKind kind) const;
+
+private:
+  enum ListId : uint8_t { kBlocks, kSpaces, kFunctions, kParams, kOperators };
+
+  void enlist(const Declaration &declaration, Diagnostics &diagnostics);
+  void collect(const Expression &expression, const Declaration &owner,
+               llvm::SmallBitVector &functions) const;
+
+  llvm::ArrayRef<Declaration> all;
+  llvm::StringMap<const Declaration *> byName;
+  std::array<List, kOperators + 1> lists;
+  llvm::DenseMap<const Declaration *, int> indices;
+  llvm::DenseMap<const Declaration *, llvm::SmallBitVector> reached;
+};
+
+/// The position of a name among a def's parameters.
+std::optional<size_t> findParameter(const Declaration &declaration,
+                                    llvm::StringRef name);
+
+/// The names that the declarations declare.
+std::vector<llvm::StringRef> namesOf(const Names::List &declarations);
+
+} // namespace nekc::frontend
+
+#endif // NEKC_FRONTEND_NAMES_H

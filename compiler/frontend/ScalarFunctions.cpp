@@ -1,0 +1,100 @@
+// The built-in functions of scalars, and `select`.
+
+#include "frontend/Builtins.h"
+
+#include <numbers>
+
+namespace nekc::frontend {
+namespace {
+
+struct Named {
+  llvm::StringRef name;
+  Op op;
+};
+
+// clang-format off
+constexpr std::array<Named, 28> kOperations = {{
+    {"abs", Op::Abs},     {"floor", Op::Floor}, {"ceil", Op::Ceil},
+    {"min", Op::Min},     {"max", Op::Max},     {"pow", Op::Pow},
+    {"sqrt", Op::Sqrt},   {"cbrt", Op::Cbrt},   {"erf", Op::Erf},
+    {"exp", Op::Exp},     {"expm1", Op::Expm1}, {"log", Op::Log},
+    {"log1p", Op::Log1p}, {"log2", Op::Log2},   {"log10", Op::Log10},
+    {"sin", Op::Sin},     {"cos", Op::Cos},     {"tan", Op::Tan},
+    {"asin", Op::Asin},   {"acos", Op::Acos},   {"atan", Op::Atan},
+    {"sinh", Op::Sinh},   {"cosh", Op::Cosh},   {"tanh", Op::Tanh},
+    {"asinh", Op::Asinh}, {"acosh", Op::Acosh}, {"atanh", Op::Atanh},
+    {"atan2", Op::Atan2},
+}};
+// clang-format on
+
+Value applyOperation(Op op, const Call &call) {
+  llvm::SmallVector<Expr> scalars;
+  for (const Operand &argument : call.arguments)
+    if (std::optional<Expr> scalar = call.context.expectScalar(argument))
+      scalars.push_back(*scalar);
+  if (scalars.size() < call.arguments.size())
+    return Invalid();
+  if (scalars.size() == 1)
+    return Tensor::scalar(call.graph().apply(op, scalars));
+  Expr result = scalars.front();
+  for (Expr next : llvm::drop_begin(scalars))
+    result = call.graph().apply(op, {result, next});
+  return Tensor::scalar(result);
+}
+
+Value sign(const Call &call) {
+  std::optional<Expr> a = call.context.expectScalar(call[0]);
+  if (!a)
+    return Invalid();
+  Graph &graph = call.graph();
+  Expr zero = graph.constant(0);
+  Expr ifPositive =
+      graph.select(graph.apply(Op::Less, {zero, *a}), graph.constant(1), zero);
+  return Tensor::scalar(graph.select(graph.apply(Op::Less, {*a, zero}),
+                                     graph.constant(-1), ifPositive));
+}
+
+/// The evaluator itself decides a condition that is known when compiling.
+Value select(const Call &call) {
+  Context &context = call.context;
+  const auto *condition = context.expect<Condition>(call[0], "a condition");
+  if (!condition)
+    return Invalid();
+  const auto *a = call[1].as<Tensor>();
+  const auto *b = call[2].as<Tensor>();
+  if (!a || !b || a->extents != b->extents) {
+    context
+        .error({call.range.Start, {call[1].range, call[2].range}},
+               "`select` applied to {0}",
+               describe(call[1].value, call[2].value))
+        .hint(
+            "at run time it chooses between scalars, or tensors of one shape");
+    return Invalid();
+  }
+  return Tensor::generate(a->extents, [&](int i) {
+    return call.graph().select(condition->expr, a->entries[i], b->entries[i]);
+  });
+}
+
+Value pi(const Call &call) {
+  return Tensor::scalar(call.graph().constant(std::numbers::pi));
+}
+
+} // namespace
+
+Builtins scalarFunctions() {
+  Builtins all = {{"pi", std::nullopt, pi},
+                  {"sign", {{1, 1}}, sign},
+                  {"select", {{3, 3}}, select}};
+  for (const Named &named : kOperations) {
+    size_t count = algebra::arity(named.op);
+    size_t most =
+        algebra::isCommutative(named.op) ? Builtin::kAnyNumber : count;
+    all.push_back({named.name,
+                   {{count, most}},
+                   std::bind_front(applyOperation, named.op)});
+  }
+  return all;
+}
+
+} // namespace nekc::frontend

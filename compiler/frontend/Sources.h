@@ -1,0 +1,56 @@
+// Reading a file, what it imports, and the definitions of the command line.
+
+#ifndef NEKC_FRONTEND_SOURCES_H
+#define NEKC_FRONTEND_SOURCES_H
+
+#include "frontend/Diagnostics.h"
+#include "frontend/Frontend.h"
+#include "frontend/Syntax.h"
+
+#include "llvm/Support/FileSystem/UniqueID.h"
+
+#include <set>
+
+namespace nekc::frontend {
+
+/// Owns the text that syntax trees and errors point into.
+class Sources {
+public:
+  Sources(const FrontendOptions &options, Diagnostics &diagnostics)
+      : options(options), diagnostics(diagnostics) {}
+
+  /// The main file as it stands.
+  std::vector<Declaration> parseMainFile() { return parse(options.path, {}); }
+
+  /// The main file with each import replaced by its declarations, and each
+  /// const by its -D.
+  std::vector<Declaration> load();
+
+  /// Of the files that were read, in order.
+  llvm::ArrayRef<std::string> paths() const { return pathsRead; }
+
+  /// For errors about the main file as a whole.
+  Place start() const;
+
+  SourcePosition positionOf(const Token &token) const;
+  const llvm::SourceMgr &manager() const { return buffers; }
+
+private:
+  llvm::StringRef keep(llvm::StringRef text, llvm::StringRef name);
+  /// Nothing, for a file that was read before.
+  std::vector<Declaration> parse(const std::string &path, const Place &wanted);
+  std::optional<std::string> find(const Token &file, llvm::StringRef importer);
+  void expand(const std::string &path, const Place &wanted, int depth,
+              std::vector<Declaration> &declarations);
+  void define(llvm::StringRef text, std::vector<Declaration> &declarations);
+
+  const FrontendOptions &options;
+  Diagnostics &diagnostics;
+  llvm::SourceMgr buffers;
+  std::set<llvm::sys::fs::UniqueID> filesRead;
+  std::vector<std::string> pathsRead;
+};
+
+} // namespace nekc::frontend
+
+#endif // NEKC_FRONTEND_SOURCES_H
