@@ -48,12 +48,13 @@ static void runPasses(Module &module, TargetMachine &machine) {
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
 
   ModulePassManager passes;
-  cantFail(builder.parsePassPipeline(passes, kPasses));
+  cantFail(builder.parsePassPipeline(passes, getenv("T_PASSES") ? StringRef(getenv("T_PASSES")) : StringRef(kPasses)));
   passes.run(module, modules);
 }
 
 void optimize(Module &module, const Cpu &cpu) {
   std::unique_ptr<TargetMachine> machine = createTargetMachine(cpu);
+  if (getenv("T_CL")) { const char *a[] = {"x"}; cl::ParseCommandLineOptions(1, a, "", nullptr, nullptr, "T_CL"); }
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
   module.setPICLevel(PICLevel::BigPIC);

@@ -81,11 +81,14 @@ std::unique_ptr<TargetMachine> createTargetMachine(const Cpu &cpu) {
   for (const std::string &feature : cpu.features)
     features.AddFeature(feature);
 
+  TargetOptions options;
+  options.MCOptions.AsmVerbose = true;
+
   Triple triple(sys::getProcessTriple());
   std::string ignored;
   const Target *target = TargetRegistry::lookupTarget(triple, ignored);
   return std::unique_ptr<TargetMachine>(target->createTargetMachine(
-      triple, "x86-64", features.getString(), TargetOptions(), Reloc::PIC_));
+      triple, "x86-64", features.getString(), options, Reloc::PIC_));
 }
 
 } // namespace nekc

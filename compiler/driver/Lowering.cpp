@@ -119,7 +119,8 @@ Expected<Lowered> lower(const Program *program, StringRef prefix,
   Lowered lowered;
   lowered.kernels = nir::collectKernels(*module);
   if (options.emit <= Emit::LLVMDialect) {
-    llvm::raw_string_ostream(lowered.text) << *module << "\n";
+    llvm::raw_string_ostream out(lowered.text);
+    module->print(out);
     return lowered;
   }
   // The module's name reaches the object, so it must not be a path.

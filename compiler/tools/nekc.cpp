@@ -80,7 +80,7 @@ static CLI::Validator only(const std::string &supported,
         llvm::is_contained(planned, value) ? "not supported yet" : "unknown";
     return "`" + value + "` is " + verdict + "; use `" + supported + "`";
   };
-  return {check, "{" + supported + "}"};
+  return {check, ""};
 }
 
 static CLI::Option *addList(CLI::App &app, const std::string &name,
@@ -109,7 +109,7 @@ static void addCompileOptions(CLI::App &app, CompileOptions &options) {
       ->type_name("DIR");
   addList(app, "--only", options.source.only, "Compile only these operators")
       ->delimiter(',')
-      ->type_name("OPERATOR,...");
+      ->type_name("A,B");
   app.add_option_function<int>(
          "-O", [&options](int level) { options.optimize = level > 0; },
          "0 is the plain lowering; 1 to 3 are full speed, the default")
@@ -118,8 +118,10 @@ static void addCompileOptions(CLI::App &app, CompileOptions &options) {
               "Start of the exported names (default: the file's stem)")
       ->type_name("NAME");
   app.add_option("--target", "Kind of processor")
+      ->type_name("cpu")
       ->check(only("cpu", {"cuda", "cpu,cuda", "cuda,cpu"}));
   app.add_option("--precision", "Type of the kernels' numbers")
+      ->type_name("f64")
       ->check(only("f64", {"f32"}));
   app.add_option("--cpu", options.cpu,
                  "native (the default), or a name such as x86-64-v3")
