@@ -33,7 +33,7 @@ static void printRow(llvm::raw_ostream &out, StringRef topic,
 }
 
 static std::string describe(const Rule &rule) {
-  std::vector<std::string> counts;
+  llvm::SmallVector<std::string> counts;
   for (int direction = 0; direction < dimension(rule.shape); ++direction)
     counts.push_back(std::to_string(rule.counts[direction]));
   return formatv("{0}({1}): {2} points",
@@ -78,7 +78,7 @@ static void printKernel(llvm::raw_ostream &out, const Compilation &compiled,
                  purpose(abi.program, kernel), block.name,
                  block.affine ? "affine " : "", name(block.shape));
 
-  std::vector<std::string> arguments;
+  llvm::SmallVector<std::string> arguments;
   for (const nir::Slot &slot : kernel.slots)
     arguments.push_back(abi.slotName(slot));
   if (belongsToOperator(kernel)) {

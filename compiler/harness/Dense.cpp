@@ -197,7 +197,7 @@ std::vector<double> DenseEvaluator::OnElement::atPoints(const Leaf &leaf) {
 
 void DenseEvaluator::OnElement::addTo(DenseResult &result,
                                       const std::map<int, int64_t> &starts) {
-  std::vector<algebra::Expr> roots;
+  llvm::SmallVector<algebra::Expr> roots;
   for (const Term &term : integral.terms)
     roots.push_back(term.value);
 

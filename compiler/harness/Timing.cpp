@@ -27,7 +27,7 @@ std::set<int64_t> usedFunctions(const nek_operator &op) {
 std::vector<int64_t> countedFunctions(const nek_module &module,
                                       const nek_operator &op) {
   std::set<int64_t> fields = slotsOfKind(op, NEK_SLOT_FIELD);
-  const std::vector<int64_t> inputs(op.inputs, op.inputs + op.n_inputs),
+  std::vector<int64_t> inputs(op.inputs, op.inputs + op.n_inputs),
       outputs(op.outputs, op.outputs + op.n_outputs);
   for (int64_t builtIn : {NEK_SPACE_POINTS, NEK_SPACE_ELEMENT})
     for (const std::vector<int64_t> &functions :
