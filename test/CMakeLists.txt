@@ -15,4 +15,5 @@ endfunction()
 
 add_subdirectory(element)
 add_subdirectory(algebra)
+add_subdirectory(frontend)
 add_subdirectory(runtime)

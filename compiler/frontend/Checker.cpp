@@ -36,14 +36,14 @@ Function::Role roleOf(const Declaration &function) {
                                           : Function::Role::Trial;
 }
 
-/// How two signatures differ, for messages; null if they do not.
+/// What two signatures differ in, for messages; null if they do not.
 const char *difference(const Signature &a, const Signature &b) {
   if (a.space.has_value() != b.space.has_value() ||
       (a.space && a.space->index != b.space->index))
-    return "in another space";
+    return "space";
   if (a.extents != b.extents)
-    return "of another shape";
-  return a.defaults != b.defaults ? "given another default" : nullptr;
+    return "components";
+  return a.defaults != b.defaults ? "default" : nullptr;
 }
 
 class BlockChecker {
@@ -147,9 +147,10 @@ private:
     const char *how = difference(first->second.signature, signature);
     if (how)
       context.error(declared.name.range(),
-                    "`{0}` is {1} on block `{2}` than on block `{3}`",
-                    declared.name.text, how, declaration.name.text,
-                    first->second.block);
+                    "all blocks must agree on the {0} of `{1}`, but `{2}` and "
+                    "`{3}` do not",
+                    how, declared.name.text, first->second.block,
+                    declaration.name.text);
     return how == nullptr;
   }
 
@@ -216,7 +217,7 @@ private:
     std::vector<int> tests = names.functionsReached(declared, TokenKind::Test);
     if (value.isInvalid() || !spacesExist(op.inputs, value.range) ||
         !spacesExist(tests, value.range) ||
-        !context.spendOnTraversals(scalarsOf(value.value), 1, value.range))
+        !context.spendOnTraversal(scalarsOf(value.value), value.range))
       return;
     if (auto integrals =
             integralsOf(declared, value, !tests.empty(), op, pullBack))
@@ -277,7 +278,8 @@ std::optional<Program> check(llvm::ArrayRef<Declaration> declarations,
               "`block cells { shape = hex  geometry = affine }`");
   for (const Declaration *block : names.blocks()) {
     diagnostics.beginPass(
-        {block->name.range(), ("on block `" + block->name.text + "`").str()});
+        {block->name.range(), ("on block `" + block->name.text + "`").str()},
+        block->range);
     if (!BlockChecker(assembly, *block, diagnostics).run())
       break;
   }

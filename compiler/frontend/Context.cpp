@@ -129,9 +129,8 @@ bool Context::spend(size_t count, const Place &place) {
   return !isAbandoned();
 }
 
-bool Context::spendOnTraversals(llvm::ArrayRef<Expr> roots, size_t count,
-                                const Place &place) {
-  return spend(count * graph().reachable(roots).size(), place);
+bool Context::spendOnTraversal(llvm::ArrayRef<Expr> roots, const Place &place) {
+  return spend(graph().reachable(roots).size(), place);
 }
 
 } // namespace nekc::frontend

@@ -87,8 +87,7 @@ public:
 
   /// Counts work that is about to be done; false once there has been too much.
   bool spend(size_t count, const Place &place);
-  bool spendOnTraversals(llvm::ArrayRef<Expr> roots, size_t count,
-                         const Place &place);
+  bool spendOnTraversal(llvm::ArrayRef<Expr> roots, const Place &place);
 
   /// Abandons the evaluation if the graph has grown too large.
   void limitSize(const Graph &grown, const Place &place);

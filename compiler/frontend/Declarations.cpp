@@ -5,7 +5,7 @@
 #include "frontend/Limits.h"
 #include "frontend/Program.h"
 
-#include "llvm/Support/SaveAndRestore.h"
+#include <utility>
 
 namespace nekc::frontend {
 
@@ -85,8 +85,9 @@ Value Evaluator::valueOf(const Declaration &declaration, Range use) {
     return context.fail(use, "`{0}` depends on itself, through a block's const",
                         declaration.name.text);
   // A declaration means the same whichever call comes to it first.
-  llvm::SaveAndRestore outsideCalls(context.calls, {});
+  std::vector<Context::CallSite> calls = std::exchange(context.calls, {});
   Value value = declare(declaration, use);
+  context.calls = std::move(calls);
   values[&declaration] = value;
   return value;
 }

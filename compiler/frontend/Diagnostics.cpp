@@ -14,6 +14,12 @@ namespace {
 /// Bytes of a long line that are shown on either side of the caret.
 constexpr size_t kExcerptRadius = 120;
 
+bool contains(Range range, llvm::SMLoc point) {
+  std::less<> isBefore;
+  return !isBefore(point.getPointer(), range.Start.getPointer()) &&
+         isBefore(point.getPointer(), range.End.getPointer());
+}
+
 bool isContinuationByte(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
 }
@@ -94,9 +100,11 @@ void Diagnostics::print(const llvm::SourceMgr &sources,
     printMessage(sources, entry.diagnostic.error, /*isNote=*/false, out);
     for (const Message &note : entry.diagnostic.notes)
       printMessage(sources, note, /*isNote=*/true, out);
-    size_t first = entry.passes.front();
-    if (first > 0 && entry.passes.size() < passes.size())
-      printMessage(sources, passes[first - 1], /*isNote=*/true, out);
+    if (entry.passes.front() == 0 || entry.passes.size() == passes.size())
+      continue;
+    const Pass &first = passes[entry.passes.front() - 1];
+    if (!contains(first.within, entry.diagnostic.error.place.caret))
+      printMessage(sources, first.note, /*isNote=*/true, out);
   }
   if (hasDropped)
     printMessage(sources,
@@ -106,6 +114,10 @@ void Diagnostics::print(const llvm::SourceMgr &sources,
 
 std::string didYouMean(llvm::StringRef typo,
                        llvm::ArrayRef<llvm::StringRef> candidates) {
+  // Comparing takes quadratic time, and nobody types such a name by hand.
+  constexpr size_t kLongest = 100;
+  if (typo.size() > kLongest)
+    return "";
   // A third of the letters may be wrong, but never all of them.
   constexpr size_t kMaxEdits = 4;
   auto allowed = static_cast<unsigned>(

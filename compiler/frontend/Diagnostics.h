@@ -68,8 +68,11 @@ public:
   }
 
   /// Starts one of several passes over the same source. An error that only
-  /// some passes find gets the first one's `note`.
-  void beginPass(Message note) { passes.push_back(std::move(note)); }
+  /// some passes find gets the first one's `note`, unless it is `within` the
+  /// text that the pass is about.
+  void beginPass(Message note, Range within) {
+    passes.push_back({std::move(note), within});
+  }
 
   bool hasErrors() const { return !entries.empty(); }
 
@@ -85,10 +88,15 @@ private:
     llvm::SmallVector<size_t> passes;
   };
 
+  struct Pass {
+    Message note;
+    Range within;
+  };
+
   Diagnostic &add(Message error);
 
   std::deque<Entry> entries;
-  std::vector<Message> passes;
+  std::vector<Pass> passes;
   /// Takes the notes of an error that is not kept.
   Diagnostic discarded;
   bool hasDropped = false;

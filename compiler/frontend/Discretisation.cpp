@@ -17,6 +17,22 @@ llvm::Expected<Triple> spread(Shape shape, llvm::ArrayRef<int> numbers) {
   return triple;
 }
 
+Rule ruleOf(Quadrature::Kind kind, Shape shape, Triple numbers) {
+  switch (kind) {
+  case Quadrature::Kind::Degree:
+    return gaussRule(shape, numbers);
+  case Quadrature::Kind::Gauss:
+    return {shape, PointFamily::Gauss, numbers};
+  case Quadrature::Kind::Lobatto:
+    return {shape, PointFamily::Lobatto, numbers};
+  case Quadrature::Kind::Nektar:
+    return nektarRule(shape, numbers);
+  case Quadrature::Kind::Auto:
+    break;
+  }
+  llvm_unreachable("`auto` depends on the integrand");
+}
+
 } // namespace
 
 const Basis *basisOf(const Operand &operand) {
@@ -53,24 +69,18 @@ llvm::Expected<Element> elementOn(const Discretisation &block,
 
 std::optional<Sampling> samplingOn(Context &context, Shape shape,
                                    const Quadrature &quadrature) {
-  llvm::Expected<Triple> numbers = spread(shape, quadrature.numbers);
-  if (!numbers) {
-    context.error(quadrature.origin, "{0}", toString(numbers.takeError()));
+  auto refuse = [&](const std::string &reason) {
+    context.error(quadrature.origin, "{0}", reason);
     return std::nullopt;
-  }
-  switch (quadrature.kind) {
-  case Quadrature::Kind::Degree:
-    return Sampling{gaussRule(shape, *numbers)};
-  case Quadrature::Kind::Gauss:
-    return Sampling{{shape, PointFamily::Gauss, *numbers}};
-  case Quadrature::Kind::Lobatto:
-    return Sampling{{shape, PointFamily::Lobatto, *numbers}};
-  case Quadrature::Kind::Nektar:
-    return Sampling{nektarRule(shape, *numbers), shape == Shape::Pyr};
-  case Quadrature::Kind::Auto:
-    break;
-  }
-  llvm_unreachable("`auto` depends on the integrand");
+  };
+  llvm::Expected<Triple> numbers = spread(shape, quadrature.numbers);
+  if (!numbers)
+    return refuse(toString(numbers.takeError()));
+  Rule rule = ruleOf(quadrature.kind, shape, *numbers);
+  if (std::optional<std::string> reason = whyInvalid(rule))
+    return refuse(*reason);
+  return Sampling{rule, quadrature.kind == Quadrature::Kind::Nektar &&
+                            shape == Shape::Pyr};
 }
 
 } // namespace nekc::frontend

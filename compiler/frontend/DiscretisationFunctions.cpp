@@ -53,10 +53,10 @@ Value rule(Quadrature::Kind kind, llvm::StringRef what, int lowest, int highest,
   return numbers ? Value(Quadrature{kind, *numbers, call.range}) : Invalid();
 }
 
-Builtin pointRule(llvm::StringRef name, Quadrature::Kind kind, int fewest) {
+Builtin pointRule(llvm::StringRef name, Quadrature::Kind kind) {
   return {name,
           {{1, 3}},
-          std::bind_front(rule, kind, "a number of points", fewest,
+          std::bind_front(rule, kind, "a number of points", 1,
                           kMaxPointsPerDirection)};
 }
 
@@ -94,8 +94,8 @@ Builtins discretisationFunctions() {
        {{1, 1}},
        std::bind_front(rule, Quadrature::Kind::Degree, "the degree of a rule",
                        0, kMaxRuleDegree)},
-      pointRule("gauss", Quadrature::Kind::Gauss, 1),
-      pointRule("gll", Quadrature::Kind::Lobatto, 2),
+      pointRule("gauss", Quadrature::Kind::Gauss),
+      pointRule("gll", Quadrature::Kind::Lobatto),
       {"nektar", {{1, 1}}, nektar},
       constantBuiltin("elementwise", Layout()),
       {"interleaved", {{1, 1}}, interleaved},

@@ -207,7 +207,10 @@ Value Evaluator::callDef(const Declaration &def, const Expression &call,
 /// Refuses a result at the operation that spoils it, where the cause shows.
 Value Evaluator::checked(Value result, const Place &place,
                          llvm::StringRef operation) {
-  for (Expr scalar : scalarsOf(result)) {
+  llvm::SmallVector<Expr> scalars = scalarsOf(result);
+  if (!context.spend(scalars.size(), place))
+    return Invalid();
+  for (Expr scalar : scalars) {
     Facts facts = context.symbols.factsOf(scalar);
     if (!facts.isFinite)
       return context.fail(place, "this `{0}` has no finite value", operation);

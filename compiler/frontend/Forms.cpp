@@ -59,7 +59,7 @@ Value integrate(Context &context, const Operand &integrand,
     return context.mismatch(integrand, "a scalar to integrate");
   Expr scalar = tensor->entries.front();
   const Discretisation *block = context.block(measure.range);
-  if (!block || !context.spendOnTraversals(scalar, 2, integrand.range))
+  if (!block || !context.spendOnTraversal(scalar, integrand.range))
     return Invalid();
 
   Quadrature quadrature =

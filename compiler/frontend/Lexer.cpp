@@ -165,7 +165,11 @@ Token Lexer::number() {
 }
 
 Token Lexer::string() {
-  size_t end = rest.find_first_of("\"\r\n", 1);
+  size_t end = rest.find_if(
+      [](char c) {
+        return c == '"' || (llvm::isASCII(c) && !llvm::isPrint(c));
+      },
+      1);
   if (end == llvm::StringRef::npos || rest[end] != '"')
     return take(TokenKind::Invalid, end);
   return take(TokenKind::String, end + 1);

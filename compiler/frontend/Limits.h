@@ -19,6 +19,9 @@ inline constexpr int kMaxEvaluationDepth = 10'000;
 /// Of blocks, spaces, functions, params and operators, each.
 inline constexpr size_t kMaxDeclarationsOfAKind = 1024;
 
+/// Of a def.
+inline constexpr size_t kMaxParameters = 256;
+
 inline constexpr int kMaxTensorEntries = 4096;
 inline constexpr int kMaxTensorRank = 8;
 

@@ -37,6 +37,10 @@ Names::Names(llvm::ArrayRef<Declaration> declarations, Diagnostics &diagnostics)
                 diagnostics);
   for (const Declaration &declaration : all) {
     reportRepeats(declaration.names, "listed", diagnostics);
+    if (declaration.kind == TokenKind::Def &&
+        declaration.names.size() > kMaxParameters)
+      diagnostics.error(declaration.name.range(),
+                        "a def has at most {0} parameters", kMaxParameters);
     for (TokenKind kind : {TokenKind::Const, TokenKind::Name})
       reportRepeats(nameTokens(declaration.entries,
                                [&](TokenKind other) { return other == kind; }),

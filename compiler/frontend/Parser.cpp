@@ -79,6 +79,10 @@ private:
            following.kind == (token.kind == Import ? String : Name);
   }
 
+  bool startsLine() const {
+    return textOf({previous.range().End, token.range().Start}).contains('\n');
+  }
+
   Range rangeFrom(Range first) const {
     return {first.Start, previous.range().End};
   }
@@ -116,9 +120,7 @@ private:
 
   /// For what stands after something complete.
   void expectedEnd(llvm::StringRef what) {
-    bool isFactor =
-        atOneOf({Name, Number}) &&
-        !textOf({previous.range().End, token.range().Start}).contains('\n');
+    bool isFactor = atOneOf({Name, Number}) && !startsLine();
     bool isComparison = at(Assign);
     Diagnostic *error = expected(what, isFactor ? "" : meantKeyword());
     if (error && isFactor)
@@ -141,8 +143,11 @@ private:
   }
 
   void recover() {
-    while (token.kind != End && !atDeclaration())
+    while (token.kind != End && !atDeclaration()) {
       advance();
+      if (atDeclarationKeyword() && startsLine())
+        break;
+    }
     hasFailed = false;
   }
 
@@ -187,6 +192,7 @@ private:
       paramType(parsed);
     else if (parsed.kind != Import)
       equation(parsed);
+    parsed.range = rangeFrom(parsed.name.range());
     return parsed;
   }
 
@@ -232,6 +238,9 @@ private:
       list.push_back(std::move(entry));
       accept(Semicolon);
     }
+    if (at(Comma))
+      fail(token.range(),
+           "a block's entries are separated by spaces, lines or `;`");
     close(RightBrace, opening);
     // A const further down in this block is no place to resume.
     while (hasFailed && token.kind != End && token.kind != RightBrace &&

@@ -6,7 +6,7 @@ namespace nekc::frontend {
 namespace {
 
 bool hasConstantJacobian(const Block &block) {
-  // A degree-1 element with more nodes than a simplex has products of xi.
+  // Only a simplex of degree 1 has so few nodes.
   return block.affine || dofCount(block.geometry) == dimension(block.shape) + 1;
 }
 
@@ -114,14 +114,12 @@ PullBack::split(Expr integrand, std::optional<int> output, Range range) {
     context.error(range, "a term of this form has no test function");
     return std::nullopt;
   }
-  std::map<Symbol, unsigned> tests = context.symbols.usedBy(integrand);
-  std::erase_if(tests, [](const auto &used) {
-    return used.first.kind != Symbol::Kind::Test;
-  });
-  if (!context.spendOnTraversals(integrand, tests.size(), range))
-    return std::nullopt;
   Coefficients coefficients;
-  for (auto [symbol, id] : tests) {
+  for (auto [symbol, id] : context.symbols.usedBy(integrand)) {
+    if (symbol.kind != Symbol::Kind::Test)
+      continue;
+    if (!context.spendOnTraversal(integrand, range))
+      return std::nullopt;
     Expr coefficient = partialDerivatives(context.graph(), integrand, id)[0];
     if (!context.symbols.factsOf(coefficient).isFinite) {
       context.error(range, "a coefficient of this form has no finite value");

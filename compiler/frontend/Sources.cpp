@@ -56,12 +56,14 @@ std::vector<Declaration> Sources::parse(const std::string &path,
     return {};
   if (!fs::is_regular_file(status) && status.type() != fs::file_type::fifo_file)
     return refuse("it is not a file");
-  if (status.getSize() > kMaxFileBytes)
-    return refuse(
-        llvm::formatv("it is larger than {0} MiB", kMaxFileBytes >> 20U));
-  auto contents = llvm::MemoryBuffer::getFile(path);
+  // A large file is mapped, not read.
+  auto contents = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
+                                              /*RequiresNullTerminator=*/false);
   if (!contents)
     return refuse(contents.getError().message());
+  if ((*contents)->getBufferSize() > kMaxFileBytes)
+    return refuse(
+        llvm::formatv("it is larger than {0} MiB", kMaxFileBytes >> 20U));
 
   pathsRead.push_back(path);
   llvm::StringRef text = (*contents)->getBuffer();

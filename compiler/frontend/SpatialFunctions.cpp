@@ -29,11 +29,12 @@ std::optional<Tensor> gradient(const Call &call, const Tensor &a, int dim) {
   Context &context = call.context;
   Extents extents = a.extents;
   extents.push_back(dim);
-  if (!context.allows(extents, call.range) ||
-      !context.spendOnTraversals(a.entries, dim, call.range))
+  if (!context.allows(extents, call.range))
     return std::nullopt;
   std::vector<std::vector<Expr>> byDirection;
   for (int direction = 0; direction < dim; ++direction) {
+    if (!context.spendOnTraversal(a.entries, call.range))
+      return std::nullopt;
     SymbolDerivative ofSymbol = {context, direction};
     byDirection.push_back(differentiate(call.graph(), a.entries, ofSymbol));
     if (ofSymbol.metDerivative) {

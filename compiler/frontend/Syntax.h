@@ -52,6 +52,8 @@ struct Declaration {
   std::vector<Expression> extents = {};
   /// Of a block.
   std::vector<Declaration> entries = {};
+  /// From the name on; not of an entry.
+  llvm::SMRange range = {};
 
   bool isFunction() const {
     return kind == TokenKind::Trial || kind == TokenKind::Test ||

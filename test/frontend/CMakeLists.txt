@@ -1,0 +1,1 @@
+nekc_unit_test(frontend-test FrontendTest.cpp LINK nekc-frontend)
