@@ -24,3 +24,16 @@ def LowerToLoops : Pass<"nir-lower-to-loops", "::mlir::ModuleOp"> {
            "One loop nest per operation, and nothing unrolled or prefetched">
   ];
 }
+
+def ConvertToLLVM : Pass<"nir-convert-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Convert scheduled code to the LLVM dialect";
+  let description = [{
+    Upstream's conversions, in one walk: a pass for each would take longer than
+    all the rest of the pipeline. Functions for which LLVM has no intrinsic become
+    calls to libm.
+  }];
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::vector::VectorDialect"
+  ];
+}

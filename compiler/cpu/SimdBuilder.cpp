@@ -162,9 +162,9 @@ Value SimdBuilder::loadIndex(Value pointer, Value position) {
       *this, getI64Type(), loadFixed(type, advance(pointer, type, position)));
 }
 
-void SimdBuilder::store(Value value, Value pointer) {
+void SimdBuilder::store(Value value, Value pointer, bool isVolatile) {
   LLVM::StoreOp::create(*this, value, pointer,
-                        scalarAlignment(value.getType()));
+                        scalarAlignment(value.getType()), isVolatile);
 }
 
 void SimdBuilder::prefetch(Value pointer) {

@@ -74,7 +74,7 @@ public:
   Value loadFixed(mlir::Type type, Value pointer);
   /// Entry `position` of a fixed array of i32.
   Value loadIndex(Value pointer, Value position);
-  void store(Value value, Value pointer);
+  void store(Value value, Value pointer, bool isVolatile = false);
   void prefetch(Value pointer);
 
   Value constantArray(llvm::ArrayRef<int> values);

@@ -10,7 +10,7 @@ using namespace nekc::cpu;
 /// Beyond these many instructions, unrolled code loses to a loop over a table:
 /// soon if the matrix is dense, since the loop then wastes nothing.
 static const int64_t kMaxUnrolledDense = TUNE("T_DENSE", 500);
-static const int64_t kMaxUnrolled = TUNE("T_UNROLL", 2500);
+static const int64_t kMaxUnrolled = TUNE("T_UNROLL", 800);
 
 int64_t Group::lineCount() const {
   int64_t count = 1;

@@ -3,7 +3,6 @@
 #include "cpu/Passes.h"
 #include "transforms/Passes.h"
 
-#include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -30,16 +29,6 @@ void nekc::registerPasses() {
   cpu::registerCpuPasses();
   registerCSEPass();
   registerCanonicalizerPass();
-  registerSCFToControlFlowPass();
-  registerConvertMathToLLVMPass();
-  registerConvertMathToLibmPass();
-  registerConvertVectorToLLVMPass();
-  registerFinalizeMemRefToLLVMConversionPass();
-  registerConvertFuncToLLVMPass();
-  registerArithToLLVMConversionPass();
-  registerConvertControlFlowToLLVMPass();
-  registerUBToLLVMConversionPass();
-  registerReconcileUnrealizedCastsPass();
 }
 
 static void addBlockPasses(OpPassManager &passes,
@@ -65,20 +54,6 @@ static void addSweepPasses(OpPassManager &function,
   }
 }
 
-static void addConversionToLLVM(OpPassManager &passes) {
-  passes.addPass(createSCFToControlFlowPass());
-  // LLVM has intrinsics for most functions; libm takes the others.
-  passes.addPass(createConvertMathToLLVMPass({/*approximateLog1p=*/false}));
-  passes.addPass(createConvertMathToLibmPass());
-  passes.addPass(createConvertVectorToLLVMPass());
-  passes.addPass(createFinalizeMemRefToLLVMConversionPass());
-  passes.addPass(createConvertFuncToLLVMPass());
-  passes.addPass(createArithToLLVMConversionPass());
-  passes.addPass(createConvertControlFlowToLLVMPass());
-  passes.addPass(createUBToLLVMConversionPass());
-  passes.addPass(createReconcileUnrealizedCastsPass());
-}
-
 void nekc::buildPipeline(OpPassManager &passes, const PipelineOptions &options,
                          Level last) {
   if (last >= Level::Blocks)
@@ -90,5 +65,5 @@ void nekc::buildPipeline(OpPassManager &passes, const PipelineOptions &options,
   if (last >= Level::Loops)
     passes.addPass(cpu::createLowerToLoops({options.width, !options.optimize}));
   if (last >= Level::LLVM)
-    addConversionToLLVM(passes);
+    passes.addPass(cpu::createConvertToLLVM());
 }
