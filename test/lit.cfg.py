@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import lit.formats
+from lit.TestingConfig import SubstituteCaptures
 
 tests = Path(__file__).resolve().parent
 build = Path(lit_config.params.get("build", tests.parent / "build")).resolve()
@@ -22,7 +23,7 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.substitutions += [
     # A path that starts a word is quoted, since the checkout's may hold spaces.
-    (r"(?<=[\s<>])%([sSt]\b|\{(root|build|forms)\})", r'"\g<0>"'),
+    (r"(?<=[\s<>])%([sSt]\b|\{(root|build|forms)\})", SubstituteCaptures(r'"\g<0>"')),
     ("%{root}", str(tests.parent)),
     ("%{build}", str(build)),
     ("%{forms}", str(tests / "data" / "forms")),
