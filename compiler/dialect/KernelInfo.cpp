@@ -19,6 +19,8 @@ static void forEachNumber(Info &info, Visitor visit) {
   visit("block", info.block);
   visit("width", info.width);
   visit("scratch_bytes", info.scratchBytes);
+  visit("shared_bytes", info.sharedBytes);
+  visit("threads", info.threads);
   visit("stored_values", info.storedValues);
   visit("flops", info.flops);
   visit("bytes", info.bytes);
@@ -93,9 +95,12 @@ void nekc::nir::setKernelInfo(Operation *function, const KernelInfo &info) {
 
 std::vector<KernelInfo> nekc::nir::collectKernels(ModuleOp module) {
   std::vector<KernelInfo> kernels;
-  for (Operation &function : module.getOps())
-    if (std::optional<KernelInfo> info = getKernelInfo(&function))
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (std::optional<KernelInfo> info = getKernelInfo(op))
       kernels.push_back(std::move(*info));
+    return op->hasTrait<OpTrait::SymbolTable>() ? WalkResult::advance()
+                                                : WalkResult::skip();
+  });
   return kernels;
 }
 

@@ -36,9 +36,12 @@ struct KernelInfo {
   int subject = 0;
   int block = 0;
   std::vector<Slot> slots;
-  /// Elements per SIMD batch.
+  /// Elements per SIMD batch, or per thread block.
   int width = 1;
+  /// The next three are per thread block on a GPU; a CPU has only scratch.
   int64_t scratchBytes = 0;
+  int64_t sharedBytes = 0;
+  int threads = 0;
   /// The next three are per element: the values that set-up writes for apply,
   /// or that a jacobian kernel writes; operations; and bytes of arguments.
   int64_t storedValues = 0;

@@ -6,6 +6,7 @@
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Pass/PassManager.h"
 
+#include <optional>
 #include <string>
 
 namespace nekc {
@@ -13,7 +14,26 @@ namespace nekc {
 /// The levels at which the pipeline can stop, from the top.
 enum class Level : uint8_t { Forms, Blocks, Elements, Sweeps, Loops, LLVM };
 
+/// What all the architectures of one fatbin have in common, so that they get the
+/// same schedules; and the one to convert for.
+struct GpuOptions {
+  /// auto, element, line or dense.
+  std::string schedule = "auto";
+  /// 0 leaves it to the cost model.
+  int elementsPerBlock = 0;
+  /// The most that a thread block can ask for.
+  int sharedBytes = 48 * 1024;
+  bool hasFp64TensorCores = false;
+  /// 90 for sm_90.
+  int architecture = 80;
+};
+
 struct PipelineOptions {
+  /// With it the kernels are for CUDA; they must be apply and set-up kernels.
+  std::optional<GpuOptions> gpu;
+  /// Whether apply kernels compute in f32. All arguments of apply and set-up
+  /// kernels but the coordinates are then f32.
+  bool singlePrecision = false;
   /// False gives the plain lowering: one element at a time, loops over tables.
   bool optimize = true;
   /// Elements per SIMD batch.
