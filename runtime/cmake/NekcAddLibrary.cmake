@@ -2,10 +2,12 @@
 #
 # A static library of the files' kernels. Whatever links it can include
 # "<stem>.h" for each file. DEFINES become -D; OPTIONS go to nekc as they are,
-# and nekc runs in the current source folder.
+# so the paths in them should be absolute.
 #
 # Outside nekc's own build, set NEKC_BUILD_DIR to a nekc build tree before
 # including this file. Either way, libnek is the target nekc::nek.
+
+cmake_policy(VERSION 3.25)
 
 if(NOT TARGET nekc::nek)
   if(NOT EXISTS "${NEKC_BUILD_DIR}/bin/nekc")
@@ -52,7 +54,6 @@ function(nekc_add_library target)
               ${ARG_DEFINES} ${ARG_OPTIONS}
       DEPENDS "${source}" ${compiler}
       DEPFILE "${output}.d"
-      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
       COMMENT "Compiling ${stem}.nek for ${target}"
       VERBATIM)
     list(APPEND objects "${output}.o")

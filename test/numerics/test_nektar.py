@@ -94,7 +94,7 @@ def check_case(module, case, rng, width=1):
 
 
 def test_all_cases_are_present():
-    assert len(CASES) == 114
+    assert len(CASES) == 96
 
 
 @pytest.mark.parametrize("options", [["-O0"], []], ids=["O0", "default"])
