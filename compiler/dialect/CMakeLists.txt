@@ -36,7 +36,7 @@ nekc_tablegen(generated NirOps.td dialect/NirOps.cpp.inc -gen-op-defs)
 nekc_tablegen(generated NirOps.td docs/dialect.md -gen-dialect-doc -dialect=nir)
 
 nekc_library(nekc-dialect
-  KernelInfo.cpp Ops.cpp Pointwise.cpp Syntax.cpp Tables.cpp Types.cpp
-  Verifiers.cpp ${generated}
+  Checks.cpp KernelInfo.cpp Ops.cpp Pointwise.cpp Syntax.cpp Tables.cpp Types.cpp
+  VerifyCoreOps.cpp VerifyMemoryOps.cpp VerifyTableOps.cpp ${generated}
   LINK nekc-mlir nekc-algebra nekc-element)
 target_precompile_headers(nekc-dialect PRIVATE Precompiled.h)

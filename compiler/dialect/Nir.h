@@ -31,15 +31,30 @@ enum class Kind : uint8_t {
   Radau
 };
 
+inline bool isHierarchical(Kind kind) {
+  return kind == Kind::Modified || kind == Kind::Orthogonal;
+}
+
 /// The most entries that one field of one element may have.
 inline constexpr int64_t kMaxEntries = 1 << 20;
+/// The largest table of a Lagrange pyramid has two thirds as many.
+inline constexpr int64_t kMaxTensorEntries = 1 << 24;
 
+mlir::LogicalResult verifyBoundedTensors(mlir::Operation *op);
 mlir::LogicalResult verifyOnOneElement(mlir::Operation *op);
 
 } // namespace nir
 } // namespace nekc
 
 namespace mlir::OpTrait {
+
+template <typename ConcreteType>
+class BoundedTensors : public TraitBase<ConcreteType, BoundedTensors> {
+public:
+  static LogicalResult verifyTrait(Operation *op) {
+    return nekc::nir::verifyBoundedTensors(op);
+  }
+};
 
 template <typename ConcreteType>
 class OnOneElement : public TraitBase<ConcreteType, OnOneElement> {

@@ -27,6 +27,21 @@ def Nir_Dialect : Dialect {
 
     A table is a constant, or a caller's memref seen through
     `bufferization.to_tensor`. Only the zeros and symmetries of constants are used.
+
+    Hand-written IR keeps to these rules, and is refused where it breaks one:
+
+    - Blocks come from `nir.block_from_memref`, and go to an argument by
+      `nir.materialize_in_destination`. Functions neither take nor return them.
+    - Operations on whole blocks stand in a function's first block, outside
+      loops and branches.
+    - A loop over elements counts in steps of 1, slices blocks that come straight
+      from memory at its own index, and fills a `nir.empty_block`. Elements
+      outside its bounds are not written.
+    - A buffer is not written or freed while its block or table is in use.
+    - An element has at most 2^20 entries a field, and a table at most 2^24.
+
+    The caller sees to it that no destination overlaps another buffer, and that
+    element counts and bounds known only at run time fit all the buffers.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect"
@@ -41,8 +56,10 @@ def Nir_Dialect : Dialect {
 
 def Nir_BlockType : TypeDef<Nir_Dialect, "Block"> {
   let mnemonic = "block";
-  let summary = "Coefficients or point values of fields on alike elements";
+  let summary = "block";
   let description = [{
+    Coefficients or point values of fields on alike elements.
+
     ```mlir
     !nir.block<Fields: [u], SEShape: hex, Deformed: false,
                Basis: (modified, modified, modified), Size: 1x104x8x8x8xf64,
@@ -96,10 +113,11 @@ def Nir_BlockType : TypeDef<Nir_Dialect, "Block"> {
 
 def Nir_ArrayType : TypeDef<Nir_Dialect, "Array"> {
   let mnemonic = "array";
-  let summary = "One argument of a kernel";
+  let summary = "array";
   let description = [{
-    A `nek_array` of the C interface: data, the stride between components, and
-    whether there is a map and whether to add, both known only at run time.
+    One argument of a kernel, a `nek_array` of the C interface: data, the stride
+    between components, and whether there is a map and whether to add, both known
+    only at run time.
   }];
 }
 
@@ -130,6 +148,14 @@ def Nir_LinesAttr : Nir_Attr<"Lines", "lines"> {
   let description = [{
     For each line `l < count`, `result[out[r] + l * out_step]` gains
     `sum_c table[r, columns[c]] * input[in[c] + l * in_step]`. Indices are flat.
+    No two lines of one group write the same entry.
+
+    ```mlir
+    #nir.lines<columns = [3, 4], in = [3, 4], out = [1, 4, 7],
+               count = 2, in_step = 6, out_step = 9>
+    ```
+
+    `count` defaults to 1, and the steps to 0.
   }];
   let parameters = (ins
     "::mlir::DenseI32ArrayAttr":$columns,
@@ -149,6 +175,14 @@ def Nir_AccessAttr : Nir_Attr<"Access", "access"> {
     entry `i` is number `offset + i * stride`. Records are interleaved in groups
     of `interleave` elements; 0 stands for the kernel's SIMD width. The array's
     map is heeded if `mappable`, and its wish to add if `addable`.
+
+    ```mlir
+    #nir.access<record = 24, component = 0, offset = 2, stride = 3,
+                interleave = 1, mappable = false, addable = false>
+    ```
+
+    Only `record` is required. `stride` and `interleave` default to 1. In an
+    operation the attribute starts at its `<`.
   }];
   let parameters = (ins
     "int":$record,

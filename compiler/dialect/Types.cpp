@@ -1,8 +1,7 @@
 // The block type, and the attributes' storage.
 
-#include "dialect/Nir.h"
+#include "dialect/Checks.h"
 
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -35,10 +34,6 @@ void NirDialect::registerAttributes() {
       >();
 }
 
-static bool isHierarchical(Kind kind) {
-  return kind == Kind::Modified || kind == Kind::Orthogonal;
-}
-
 static Triple toTriple(ArrayRef<int64_t> extents, int shift = 0) {
   Triple triple = {};
   for (auto [direction, extent] : llvm::enumerate(extents))
@@ -64,9 +59,7 @@ LogicalResult BlockType::verify(function_ref<InFlightDiagnostic()> emitError,
   if (fields.empty() || sizes[0] != std::ssize(fields))
     return emitError() << "Size must start with the number of Fields";
   ArrayRef<int64_t> extents = sizes.drop_front(2);
-  if (llvm::any_of(extents,
-                   [](int64_t n) { return n < 1 || n > kMaxEntries; }) ||
-      computeProduct(extents) > kMaxEntries)
+  if (!hasEntriesUpTo(extents, kMaxEntries))
     return emitError() << "an element has a fixed size of 1 to " << kMaxEntries
                        << " entries";
   if (!elementType.isF64())
