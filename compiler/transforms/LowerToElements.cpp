@@ -91,6 +91,21 @@ static void buildLoop(ArrayRef<Operation *> ops) {
   }
 }
 
+/// The operations on blocks that belong to no loop over elements yet.
+static SmallVector<Operation *> findBlockOperations(func::FuncOp function) {
+  SmallVector<Operation *> ops;
+  function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (llvm::none_of(op->getOperands(), isBlock) &&
+        llvm::none_of(op->getResults(), isBlock))
+      return WalkResult::advance();
+    if (!isa<scf::ForOp, EmptyBlockOp>(op) &&
+        !(isSink(op) && op->getOperand(0).getDefiningOp<scf::ForOp>()))
+      ops.push_back(op);
+    return WalkResult::skip();
+  });
+  return ops;
+}
+
 namespace {
 
 struct LowerToElementsPass
@@ -101,22 +116,15 @@ struct LowerToElementsPass
 
     // Operations that share blocks share a loop, as do all of a kernel's.
     llvm::EquivalenceClasses<Operation *> classes;
-    SmallVector<Operation *> ops;
-    for (Operation &op : function.getOps()) {
-      if (llvm::none_of(op.getOperands(), isBlock) &&
-          llvm::none_of(op.getResults(), isBlock))
-        continue;
-      if (isa<scf::ForOp, EmptyBlockOp>(op) ||
-          (isSink(&op) && op.getOperand(0).getDefiningOp<scf::ForOp>()))
-        continue;
-      if (failed(check(&op)))
+    SmallVector<Operation *> ops = findBlockOperations(function);
+    for (Operation *op : ops) {
+      if (failed(check(op)))
         return signalPassFailure();
-      ops.push_back(&op);
-      classes.insert(&op);
+      classes.insert(op);
       if (isa<ScatterOp>(op))
-        classes.unionSets(function, &op);
-      for (Value operand : llvm::make_filter_range(op.getOperands(), isBlock))
-        classes.unionSets(&op, operand.getDefiningOp());
+        classes.unionSets(function, op);
+      for (Value operand : llvm::make_filter_range(op->getOperands(), isBlock))
+        classes.unionSets(op, operand.getDefiningOp());
     }
 
     llvm::MapVector<Operation *, SmallVector<Operation *>> groups;
@@ -132,6 +140,10 @@ struct LowerToElementsPass
     if (!isa<NirDialect>(op->getDialect()) ||
         isa<ExtractSliceOp, InsertSliceOp>(op))
       return op->emitOpError("cannot work on blocks here");
+    if (!isSource(op) &&
+        op->getBlock() != &op->getParentOfType<func::FuncOp>().front())
+      return op->emitOpError(
+          "works on whole blocks, so it must stand outside loops and branches");
     for (Value operand : llvm::make_filter_range(op->getOperands(), isBlock))
       if (!operand.getDefiningOp() ||
           isa<scf::ForOp, EmptyBlockOp>(operand.getDefiningOp()))

@@ -4,6 +4,8 @@
 #include "transforms/Passes.h"
 #include "transforms/Utilities.h"
 
+#include "mlir/Analysis/SliceAnalysis.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -38,6 +40,31 @@ static std::vector<Stage> stagesBetween(BlockType coefficients,
     stage.direction =
         static_cast<int>(points.getLayout().getDimPosition(stage.direction));
   return result;
+}
+
+static constexpr auto isView =
+    llvm::IsaPred<BlockFromMemrefOp, bufferization::ToTensorOp>;
+
+/// A view is not a copy: its buffer is read only once a loop needs it.
+static LogicalResult checkUnchanged(Operation *view) {
+  auto follows = [&](Operation *earlier, Operation *later) {
+    earlier = view->getBlock()->findAncestorOpInBlock(*earlier);
+    later = view->getBlock()->findAncestorOpInBlock(*later);
+    return earlier && later && earlier->isBeforeInBlock(later);
+  };
+  Value buffer = view->getOperand(0);
+  for (Operation *user : buffer.getUsers()) {
+    if (!mightHaveEffect<MemoryEffects::Write, MemoryEffects::Free>(user,
+                                                                    buffer) ||
+        !follows(view, user))
+      continue;
+    SetVector<Operation *> readers;
+    getForwardSlice(view, &readers);
+    if (llvm::any_of(readers, [&](Operation *op) { return follows(user, op); }))
+      return user->emitOpError(
+          "may change a buffer whose block or table is still in use");
+  }
+  return success();
 }
 
 namespace {
@@ -77,8 +104,8 @@ private:
       return success();
     if (auto slice = dyn_cast<ExtractSliceOp>(op))
       return load(slice);
-    if (llvm::none_of(op->getResults(), isBlock)) {
-      if (!isPure(op) || op->getNumRegions() != 0 ||
+    if (isView(op) || llvm::none_of(op->getResults(), isBlock)) {
+      if (!(isView(op) || isPure(op)) || op->getNumRegions() != 0 ||
           !llvm::all_of(op->getOperands(), [&](Value operand) {
             return loop.isDefinedOutsideOfLoop(operand);
           }))
@@ -282,6 +309,11 @@ private:
 
 struct LowerToSweepsPass : nir::impl::LowerToSweepsBase<LowerToSweepsPass> {
   void runOnOperation() override {
+    WalkResult views = getOperation().walk([](Operation *op) -> WalkResult {
+      return isView(op) ? checkUnchanged(op) : success();
+    });
+    if (views.wasInterrupted())
+      return signalPassFailure();
     for (scf::ForOp loop : collect<scf::ForOp>(getOperation()))
       if (llvm::any_of(loop.getResultTypes(), llvm::IsaPred<BlockType>) &&
           failed(LoopLowering(loop).run()))
