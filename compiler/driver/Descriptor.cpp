@@ -149,9 +149,11 @@ Record<nek_kernel> DescriptorBuilder::describeKernel(const KernelInfo *kernel) {
         .set(&nek_slot::kind, kernel->slots[index].kind)
         .set(&nek_slot::index, kernel->slots[index].index);
   };
-  return record.point(&nek_kernel::function, module.getFunction(kernel->symbol))
+  return record.point(&nek_kernel::name, string(kernel->symbol))
+      .point(&nek_kernel::function, module.getFunction(kernel->symbol))
       .set(&nek_kernel::n_slots, kernel->slots.size())
       .point(&nek_kernel::slots, records(kernel->slots.size(), describeSlot))
+      .set(&nek_kernel::width, kernel->width)
       .set(&nek_kernel::scratch_bytes, kernel->scratchBytes);
 }
 
@@ -201,13 +203,14 @@ Record<nek_param> DescriptorBuilder::describeParam(const Param &param) {
 Record<nek_block_operator> DescriptorBuilder::describeBlockOperator(size_t op,
                                                                     int block) {
   const KernelInfo *apply = abi.findKernel(KernelRole::Apply, block, op);
+  Record<nek_kernels> cpu(context);
+  cpu.nest(&nek_kernels::setup,
+           describeKernel(abi.findKernel(KernelRole::Setup, block, op)))
+      .nest(&nek_kernels::apply, describeKernel(apply))
+      .set(&nek_kernels::stored_values, apply->storedValues);
   return Record<nek_block_operator>(context)
       .set(&nek_block_operator::block, block)
-      .nest(&nek_block_operator::setup,
-            describeKernel(abi.findKernel(KernelRole::Setup, block, op)))
-      .nest(&nek_block_operator::apply, describeKernel(apply))
-      .set(&nek_block_operator::stored_values, apply->storedValues)
-      .set(&nek_block_operator::width, apply->width);
+      .nest(&nek_block_operator::cpu, cpu);
 }
 
 Record<nek_operator> DescriptorBuilder::describeOperator(size_t index) {
@@ -232,6 +235,7 @@ void DescriptorBuilder::build() {
 
   Record<nek_module> record(context);
   record.set(&nek_module::abi_version, NEK_ABI_VERSION)
+      .set(&nek_module::value_bytes, sizeof(double))
       .point(&nek_module::cpu_features,
              string(llvm::join(abi.cpuFeatures, ",")))
       .set(&nek_module::dim, program.dim)

@@ -10,7 +10,7 @@ static std::set<int64_t> slotsOfKind(const nek_operator &op,
                                      nek_slot_kind kind) {
   std::set<int64_t> indices;
   for (const nek_block_operator &onBlock : std::span(op.blocks, op.n_blocks))
-    for (const nek_kernel &kernel : {onBlock.setup, onBlock.apply})
+    for (const nek_kernel &kernel : {onBlock.cpu.setup, onBlock.cpu.apply})
       for (const nek_slot &slot : std::span(kernel.slots, kernel.n_slots))
         if (slot.kind == kind)
           indices.insert(slot.index);

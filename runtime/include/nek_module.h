@@ -23,12 +23,16 @@ extern "C" {
      e * n + i                       in the elementwise layout,
      ((e / W) * n + i) * W + e % W   in the layout interleaved(W).
    Params, coordinates ([element][node][dim]) and stored data use only `data`.
- */
+   Coordinates are doubles, and all else has the module's precision. */
 typedef struct nek_array {
   void *data;
   int64_t stride;
   const int32_t *map; /* null for none; the space `points` takes none */
   int64_t add; /* an output is overwritten if 0; with a map it always adds */
+  /* On a GPU, an output adds atomically where the map's entry j is at least 0.
+     Where it is negative, it stores to overflow[c * overflow_stride + ~j]. */
+  void *overflow;
+  int64_t overflow_stride;
 } nek_array;
 
 /* Works on elements [begin, end), and touches no entry of any other. */
@@ -50,14 +54,23 @@ typedef struct nek_slot {
   int64_t index; /* into the module's functions or params */
 } nek_slot;
 
+/* On a GPU, a kernel is found by name in the module's image. Its parameters are
+   a nek_array for each slot, by value, then scratch, begin and end. Any
+   one-dimensional grid is right; a full one has a thread block for each batch.
+   Thread block b uses the scratch from byte b * scratch_bytes on. */
 typedef struct nek_kernel {
-  nek_kernel_function function; /* null where there is no such kernel */
+  const char *name;             /* null where there is no such kernel */
+  nek_kernel_function function; /* null on a GPU */
   int64_t n_slots;
   const nek_slot *slots;
+  int64_t width; /* elements in a batch; batches start at its multiples */
   int64_t scratch_bytes;
+  int64_t threads;      /* of a thread block, exactly; 0 on a CPU */
+  int64_t shared_bytes; /* its dynamic shared memory */
 } nek_kernel;
 
-/* A space on one block. */
+/* A space on one block. Its kernel, and the block's, run on the CPU in double
+   precision, whatever the module's targets and precision. */
 typedef struct nek_element {
   int64_t n_dofs; /* 0 where the space does not exist on the block */
   /* (coordinates, output): the nodes' positions, as dim components in the
@@ -93,16 +106,21 @@ typedef struct nek_param {
   const double *defaults; /* null for none */
 } nek_param;
 
-/* An operator on one block. `setup` fills the stored data that `apply` reads,
-   and runs again when one of its arguments changes. The data takes
-   stored_values doubles an element, the count rounded up to a multiple of
-   `width`. `apply` writes every output of the operator. */
-typedef struct nek_block_operator {
-  int64_t block;
+/* `setup` fills the stored data that `apply` reads, and runs again when one of
+   its arguments changes. The data takes stored_values values an element, the
+   count rounded up to a multiple of apply's width. `apply` writes every output
+   of the operator. */
+typedef struct nek_kernels {
   nek_kernel setup;
   nek_kernel apply;
   int64_t stored_values;
-  int64_t width; /* ranges are fastest when they start and end at multiples */
+} nek_kernels;
+
+/* An operator on one block. A target that the module lacks has no kernels. */
+typedef struct nek_block_operator {
+  int64_t block;
+  nek_kernels cpu;
+  nek_kernels gpu;
 } nek_block_operator;
 
 typedef struct nek_operator {
@@ -123,9 +141,23 @@ enum { NEK_SPACE_ELEMENT, NEK_SPACE_POINTS };
 
 typedef struct nek_module {
   int64_t abi_version;
+  int64_t value_bytes; /* the precision: 8 for double, 4 for float */
   /* The instruction set extensions that the kernels use, as GCC spells them,
      separated by commas. */
   const char *cpu_features;
+  /* A fatbin, or null. Besides the operators' kernels it has this one, for 256
+     threads a block and any grid:
+       nek_segment_sum(void *dst, int64_t dst_stride, const int32_t *index,
+                       const void *src, int64_t src_stride,
+                       const int64_t *start, int64_t count, int64_t components,
+                       int64_t add)
+     For each component c and i < count it sums src[c * src_stride + k] in order
+     over start[i] <= k < start[i + 1], and stores the sum in, or adds it to,
+     dst[c * dst_stride + index[i]]. A null `start` or `index` stands for 0, 1,
+     2 and so on. */
+  const void *gpu_image;
+  int64_t gpu_image_bytes;
+  const char *gpu_architectures; /* "sm_80,sm_90"; null without an image */
   int64_t dim;
   int64_t n_spaces;
   const char *const *spaces;

@@ -38,9 +38,10 @@ double determinant(const Matrix &m) {
 void runGeometryKernel(const Device &device, const nek_kernel &kernel,
                        const double *coordinates, double *output,
                        int64_t stride, int64_t count) {
-  std::array<nek_array, 2> arguments = {
-      nek_array{const_cast<double *>(coordinates), 0, nullptr, 0},
-      nek_array{output, stride, nullptr, 0}};
+  std::array<nek_array, 2> arguments = {};
+  arguments[0].data = const_cast<double *>(coordinates);
+  arguments[1].data = output;
+  arguments[1].stride = stride;
   device.launch(kernel, arguments.data(), count);
 }
 

@@ -69,8 +69,8 @@ int64_t scratchBytes(const nek_module &module) {
   }
   for (const nek_operator &op : view(module.operators, module.n_operators))
     for (const nek_block_operator &part : view(op.blocks, op.n_blocks)) {
-      include(part.setup);
-      include(part.apply);
+      include(part.cpu.setup);
+      include(part.cpu.apply);
     }
   return most;
 }

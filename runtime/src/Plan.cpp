@@ -93,7 +93,7 @@ void Plan::bind(Call &call, const nek_kernel &kernel, const Part &part,
 }
 
 void Plan::setUp(Part &part) const {
-  const nek_kernel &setup = part.kernels->setup;
+  const nek_kernel &setup = part.kernels->cpu.setup;
   auto changed = [&](const nek_slot &slot) {
     return state.revision(slot, part.kernels->block) > part.storedAt;
   };
@@ -156,8 +156,8 @@ void Plan::prepare() {
   for (Part &part : parts) {
     if (part.elements == 0)
       continue;
-    const nek_block_operator &kernels = *part.kernels;
-    part.stored.resize(roundUp(part.elements, kernels.width),
+    const nek_kernels &kernels = part.kernels->cpu;
+    part.stored.resize(roundUp(part.elements, kernels.apply.width),
                        kernels.stored_values * int64_t{sizeof(double)});
     bind(part.setup, kernels.setup, part, share);
     bind(part.apply, kernels.apply, part, share);
@@ -199,7 +199,7 @@ void Plan::apply(const double *x, double *y, bool add) {
       argument.data = y + port.offset;
       argument.add = add || argument.map;
     }
-    device.launch(part.kernels->apply, arguments.data(), part.elements);
+    device.launch(part.kernels->cpu.apply, arguments.data(), part.elements);
   }
   if (op.is_number)
     Device::sum(shares.data<double>(), shareCount, y, add);

@@ -15,18 +15,23 @@ def struct(**fields):
     return type("Struct", (ctypes.Structure,), {"_fields_": list(fields.items())})
 
 
-Array = struct(data=c_void_p, stride=c_int64, map=c_void_p, add=c_int64)
+Array = struct(data=c_void_p, stride=c_int64, map=c_void_p, add=c_int64, skipped=c_int64 * 2)
 Kernel = struct(
+    name=c_char_p,
     function=ctypes.CFUNCTYPE(None, POINTER(Array), c_void_p, c_int64, c_int64),
     n_slots=c_int64,
     slots=POINTER(struct(kind=c_int64, index=c_int64)),
+    width=c_int64,
     scratch_bytes=c_int64,
+    threads=c_int64,
+    shared_bytes=c_int64,
 )
-BlockOperator = struct(
-    block=c_int64, setup=Kernel, apply=Kernel, stored_values=c_int64, width=c_int64
-)
+Target = struct(setup=Kernel, apply=Kernel, stored_values=c_int64)
+BlockOperator = struct(block=c_int64, cpu=Target, gpu=Target)
 Operator = struct(name=c_char_p, skipped=c_int64 * 6, blocks=POINTER(BlockOperator))
-Module = struct(skipped=c_int64 * 12, operators=POINTER(Operator))
+Module = struct(
+    abi_version=c_int64, value_bytes=c_int64, skipped=c_int64 * 14, operators=POINTER(Operator)
+)
 
 
 def guarded(count, dtype=np.float64):
@@ -54,10 +59,10 @@ class Kernels:
     """The first operator of a module on its first block, with a scalar array for each kind."""
 
     def __init__(self, module):
-        self.descriptor = Module.from_address(module).operators[0].blocks[0]
+        self.descriptor = Module.from_address(module).operators[0].blocks[0].cpu
 
     def allocate_stored(self, count):
-        padded = count + -count % self.descriptor.width
+        padded = count + -count % self.descriptor.apply.width
         return aligned(8 * padded * self.descriptor.stored_values)
 
     def run(self, name, arrays, begin, end, indices=None, add=False):

@@ -90,7 +90,7 @@ def test_a_range_adds_through_a_map(build, rng, option):
 def test_idle_lanes_raise_nothing(build, width, geometry, option):
     """One more cell than a batch holds. A lane that computed with zeros would divide by one."""
     kernels = Kernels(build(source(width, geometry, "1 / rho"), option))
-    count = kernels.descriptor.width + 1
+    count = kernels.descriptor.apply.width + 1
     arrays = {
         COORDINATES: guarded_copy([VERTICES[SHAPE] * [2, 1, 1]] * count),
         FIELD: guarded_copy(interleave(np.ones((1, count, DOFS)), width, 0)),

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <new>
 #include <numeric>
+#include <span>
 #include <vector>
 
 namespace {
@@ -54,6 +55,12 @@ void apply(const nek_array *arguments, void *scratch, int64_t, int64_t) {
   record.firstOutput = *static_cast<double *>(arguments[1].data);
   record.stored = arguments[2].data;
   record.scratch = scratch;
+}
+
+nek_kernel describe(nek_kernel_function function,
+                    std::span<const nek_slot> slots, int64_t scratchBytes = 0) {
+  return {"kernel", function, std::ssize(slots), slots.data(), 4, scratchBytes,
+          0,        0};
 }
 
 bool isAligned(const void *pointer, uintptr_t bytes) {
@@ -141,18 +148,24 @@ protected:
                      .affine_vertices = nullptr,
                      .interleave = 1,
                      .elements = elements.data(),
-                     .jacobian = {jacobian, 2, jacobianSlots.data(), 0},
+                     .jacobian = describe(jacobian, jacobianSlots),
                      .n_samples = 1};
-  nek_block_operator kernels = {.block = 0,
-                                .setup = {setup, 4, setupSlots.data(), 0},
-                                .apply = {apply, 5, applySlots.data(), 24},
-                                .stored_values = 3,
-                                .width = 4};
+  nek_block_operator onBlock = {
+      .block = 0,
+      .cpu = {.setup = describe(setup, setupSlots),
+              .apply = describe(apply, applySlots, 24),
+              .stored_values = 3},
+      .gpu = {}};
+  nek_kernels &kernels = onBlock.cpu;
   int64_t input = kTrial;
   int64_t output = kTest;
-  nek_operator op = {"a", 1, &input, 1, &output, 0, 1, &kernels};
+  nek_operator op = {"a", 1, &input, 1, &output, 0, 1, &onBlock};
   nek_module module = {.abi_version = NEK_ABI_VERSION,
+                       .value_bytes = sizeof(double),
                        .cpu_features = "",
+                       .gpu_image = nullptr,
+                       .gpu_image_bytes = 0,
+                       .gpu_architectures = nullptr,
                        .dim = 1,
                        .n_spaces = 4,
                        .spaces = spaces.data(),
