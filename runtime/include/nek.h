@@ -3,7 +3,8 @@
    Each call returns NEK_SUCCESS, or another nek_status with a message in
    nek_last_error(), and then leaves the context as it was. `count` is an
    array's length in values, and is checked; an empty array may be null. Setters
-   copy. A context serves one thread at a time. */
+   copy from host memory, and round to the module's precision. A context serves
+   one thread at a time. */
 
 #ifndef NEK_H
 #define NEK_H
@@ -23,16 +24,18 @@ typedef enum nek_status {
   NEK_ERROR_GEOMETRY,    /* an element is degenerate, tangled or not affine */
   NEK_ERROR_UNSUPPORTED, /* the module cannot run on this device or library */
   NEK_ERROR_MEMORY,
+  NEK_ERROR_DEVICE,  /* the CUDA driver reported a failure */
+  NEK_ERROR_CAPTURE, /* the call cannot be captured in a graph */
   NEK_ERROR_INTERNAL
 } nek_status;
 
 typedef struct nek_context nek_context;
 
-/* `device` is "cpu". The module must outlive the context. On failure *out is
-   null. */
+/* `device` is "cpu", "cuda:N", or "cuda" for "cuda:0". The module must outlive
+   the context. On failure *out is null. */
 int nek_create(const nek_module *module, const char *device, nek_context **out);
 
-/* Accepts null. */
+/* Waits for the device. Accepts null. */
 void nek_destroy(nek_context *context);
 
 /* `coordinates` is [element][node][dim]. With an unchanged number of elements
@@ -55,6 +58,21 @@ int nek_set_param(nek_context *context, const char *name, const double *values,
 int nek_set_field(nek_context *context, const char *name, const double *values,
                   int64_t count);
 
+/* Sets a field without a copy. `values` is in the device's memory and the
+   module's precision, and is borrowed until the field is set, bound or unset
+   again. Call this again whenever the values have changed. */
+int nek_bind_field(nek_context *context, const char *name, const void *values,
+                   int64_t count);
+
+/* By default every run gives the same bits. With 0, a GPU adds to shared DoFs
+   in any order, which is faster. */
+int nek_set_deterministic(nek_context *context, int deterministic);
+
+/* `stream` is a cudaStream_t or CUstream of the device's primary context. With
+   one, kernels are only enqueued on it. With null, the default, each call
+   returns when its work is complete. */
+int nek_set_stream(nek_context *context, void *stream);
+
 /* The DoFs of one component: the map's, or else [block][element][local dof],
    with the padding of interleaved blocks. */
 int nek_space_size(nek_context *context, const char *space, int64_t *n_dofs);
@@ -67,12 +85,28 @@ int nek_node_coordinates(nek_context *context, const char *space, double *out,
 int nek_operator_size(nek_context *context, const char *name, int64_t *n_in,
                       int64_t *n_out);
 
-/* y = A(x). Both hold doubles, and must not overlap. */
+/* Does now what the next nek_apply and nek_apply_add would do first: allocates,
+   plans, and runs the set-up. Both can then be captured in a CUDA graph. */
+int nek_prepare(nek_context *context, const char *name);
+
+/* y = A(x). Both are in the device's memory and the module's precision, and
+   must not overlap. */
 int nek_apply(nek_context *context, const char *name, const void *x, void *y);
 
 /* y += A(x). */
 int nek_apply_add(nek_context *context, const char *name, const void *x,
                   void *y);
+
+/* The device's memory, not initialised; null for 0 bytes. It lasts until
+   nek_free or nek_destroy. */
+int nek_malloc(nek_context *context, int64_t bytes, void **out);
+
+/* Waits for the device. Accepts null. */
+int nek_free(nek_context *context, void *memory);
+
+/* Either side may be the host's memory or the device's; they must not overlap.
+   The copy follows the work on the stream, and is complete on return. */
+int nek_copy(nek_context *context, void *to, const void *from, int64_t bytes);
 
 /* The message of this thread's last failed call; empty if there was none. */
 const char *nek_last_error(void);
