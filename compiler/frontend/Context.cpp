@@ -121,9 +121,12 @@ bool Context::spend(size_t count, const Place &place) {
   limitSize(graph(), place);
   steps += count;
   if (steps > kMaxSteps && !isAbandoned()) {
-    if (!hasFailed())
-      error(place, "the file takes more than {0:N} steps to expand", kMaxSteps)
-          .hint("a `def` is expanded on each call, a `let` only once");
+    if (!hasFailed()) {
+      Diagnostic &reported = error(
+          place, "the file takes more than {0:N} steps to expand", kMaxSteps);
+      if (!calls.empty())
+        reported.hint("a `def` is expanded on each call, a `let` only once");
+    }
     abandon();
   }
   return !isAbandoned();

@@ -59,8 +59,8 @@ Invalid Evaluator::reportUnknown(const Token &name, const Scope &scope) {
     return {};
   }
   std::vector<llvm::StringRef> visible;
-  for (const Token &parameter : scope.owner.names)
-    visible.push_back(parameter.text);
+  llvm::append_range(
+      visible, llvm::map_range(scope.owner.names, std::mem_fn(&Token::text)));
   for (const Declaration *earlier = names.declarations().begin();
        earlier != &scope.owner; ++earlier)
     visible.push_back(earlier->name.text);

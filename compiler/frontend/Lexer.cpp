@@ -7,6 +7,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include <array>
+#include <charconv>
 #include <cmath>
 
 namespace nekc::frontend {
@@ -101,8 +102,9 @@ bool Token::isKeyword() const {
 }
 
 double Token::number() const {
+  // A number that is out of range leaves this as it is.
   double value = HUGE_VAL;
-  text.getAsDouble(value);
+  std::from_chars(text.begin(), text.end(), value);
   return value;
 }
 
@@ -112,7 +114,7 @@ std::string whyInvalid(const Token &token) {
     return "this string has no closing `\"` on its line";
   if (startsNumber(text))
     return literalLength(text) == text.size()
-               ? "this number is too large for double precision"
+               ? "this number is outside the range of double precision"
                : llvm::formatv("`{0}` is not a number", text).str();
   for (const Habit &habit : kHabits)
     if (text == habit.text)

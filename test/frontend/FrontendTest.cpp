@@ -334,10 +334,11 @@ TEST(Frontend, LongInputsAreFine) {
   std::string lets = "let a0 = u\n";
   for (int i = 1; i <= 10000; ++i)
     sum += llvm::formatv(" + {0} * u", i);
+  sum += " + 0." + std::string(1'000'000, '9') + " * u";
   for (int i = 1; i <= 4000; ++i)
     lets += llvm::formatv("let a{0} = a{1} + u\n", i, i - 1);
   expectEqualForms(header("seg"), "(" + sum + ") * v * dx",
-                   "50005001 * u * v * dx");
+                   "50005002 * u * v * dx");
   expectEqualForms(header("seg") + lets, "a4000 * v * dx", "4001 * u * v * dx");
 }
 
