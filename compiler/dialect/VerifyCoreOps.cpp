@@ -49,7 +49,7 @@ LogicalResult PointwiseOp::verify() {
       return emitOpError("mixes blocks and tensors that are no point tables");
   }
   if (getAlgorithm() && getAlgorithm() != "points" && getAlgorithm() != "modes")
-    return emitOpError("knows the algorithms \"points\" and \"modes\"");
+    return emitOpError(R"(knows the algorithms "points" and "modes")");
   return verifyLike(*this, result, getOutputs());
 }
 
