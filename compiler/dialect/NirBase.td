@@ -69,7 +69,8 @@ def Nir_BlockType : TypeDef<Nir_Dialect, "Block"> {
     `Size` counts the fields, the elements (`?` if known only at run time) and
     the entries in each direction. `Basis` names `modified`, `orthogonal`,
     `lagrange` or, for any other, `modes` per direction. Point values have
-    `Quadrature` in its place, with `gll`, `gauss` or `radau`.
+    `Quadrature` in its place, with `gll`, `gauss` or `radau`. `Deformed` is a
+    label: the extents of `Jac` and `Factors` say whether they vary by point.
 
     `Layout` lists the directions from the fastest in memory to the slowest,
     and may be left out where that is their own order. On collapsed shapes,

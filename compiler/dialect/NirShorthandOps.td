@@ -13,7 +13,8 @@ def Nir_ElmntApplyJwOp
     : Nir_LevelOp<"apply_jw", 1, [AttrSizedOperandSegments]> {
   let summary = "Multiply by the weights and the Jacobian determinant";
   let description = [{
-    `Jac` is a block with one value per element, or one per point.
+    `Jac` is a block with one value per element, or one per point. It is
+    `|det dx/dxi|`, so on a collapsed shape `Weights` hold the collapse's Jacobian.
   }];
   let arguments = (ins Variadic<Nir_BlockType>:$blocks, Nir_BlockType:$jac,
                        Variadic<Nir_Vector>:$weights);
@@ -28,8 +29,8 @@ def Nir_ElmntDerivMetricOp
     `F^T D F g`, where `Factors[i * dim + j] = F[i, j]` is the derivative of
     direction `j`'s coordinate in `x_i`. `Factors` is a vector that serves all
     elements, or a block with a field per entry; a collapsed shape needs a block
-    with a value per point. `DiffCoeffs` holds a symmetric `D` in the order 00,
-    01, 11, 02, 12, 22, and defaults to the identity.
+    with a value per point, for its collapsed coordinates. `DiffCoeffs` holds a
+    symmetric `D` in the order 00, 01, 11, 02, 12, 22, and defaults to the identity.
   }];
   let arguments = (ins Variadic<Nir_BlockType>:$blocks, Nir_Factors:$factors,
                        Optional<Nir_Vector>:$diffusion);
