@@ -13,23 +13,28 @@
 #include <cstdio>
 #include <limits>
 #include <new>
+#include <unordered_map>
 
 using namespace nek;
 
 struct nek_context {
   nek_context(const nek_module &module, const char *deviceName)
-      : module(module), device(module, deviceName), state(module) {
+      : module(module), device(Device::open(module, deviceName)),
+        state(module, *device) {
     plans.reserve(module.n_operators);
     for (const nek_operator &op : view(module.operators, module.n_operators))
-      plans.emplace_back(device, state, op);
+      plans.emplace_back(state, scatters, op);
   }
 
   Plan &plan(const char *name) { return plans[findOperator(module, name)]; }
 
   const nek_module &module;
-  Device device;
+  std::unique_ptr<Device> device;
   State state;
+  ScatterCache scatters;
   std::vector<Plan> plans;
+  /// What nek_malloc gave, by address.
+  std::unordered_map<const void *, Buffer> allocations;
 };
 
 namespace {
@@ -64,11 +69,36 @@ int guard(const char *call, const nek_context *context, Body body) {
   });
 }
 
+/// For a call that may allocate, copy or wait, which would ruin a capture.
+template <typename Body>
+int guardUncaptured(const char *call, const nek_context *context, Body body) {
+  return guard(call, context, [&] {
+    if (context->device->isCapturing())
+      fail(NEK_ERROR_CAPTURE, "the stream is being captured, and a graph can "
+                              "hold only nek_apply and nek_apply_add");
+    body();
+  });
+}
+
+template <typename Body>
+int guardSetter(const char *call, nek_context *context, Body body) {
+  return guardUncaptured(call, context, [&] {
+    body();
+    for (Plan &plan : context->plans)
+      plan.updateIfCaptured();
+  });
+}
+
+void requireBytes(int64_t bytes) {
+  if (bytes < 0)
+    fail(NEK_ERROR_ARGUMENT, "`bytes` is ", bytes, " but must be at least 0");
+}
+
 int apply(const char *call, nek_context *context, const char *name,
           const void *x, void *y, bool add) {
   return guard(call, context, [&] {
-    context->plan(name).apply(static_cast<const double *>(x),
-                              static_cast<double *>(y), add);
+    context->plan(name).apply(static_cast<const std::byte *>(x),
+                              static_cast<std::byte *>(y), add);
   });
 }
 
@@ -92,7 +122,7 @@ void nek_destroy(nek_context *context) { delete context; }
 
 int nek_set_block(nek_context *context, const char *block, int64_t elements,
                   const double *coordinates, int64_t count) {
-  return guard(__func__, context, [&] {
+  return guardSetter(__func__, context, [&] {
     const nek_module &module = context->module;
     int64_t index = findBlock(module, block);
     const nek_block &declared = module.blocks[index];
@@ -104,14 +134,14 @@ int nek_set_block(nek_context *context, const char *block, int64_t elements,
     requireArray(coordinates, "coordinates", count, elements * each, "block `",
                  block, "` is given ", elements, " elements of ",
                  declared.n_nodes, " nodes in ", module.dim, " dimensions");
-    checkElements(context->device, declared, module.dim, coordinates, elements);
+    checkElements(module, declared, coordinates, elements);
     context->state.setBlock(index, elements, view(coordinates, count));
   });
 }
 
 int nek_set_map(nek_context *context, const char *block, const char *space,
                 const int32_t *map, int64_t count, int64_t dofs) {
-  return guard(__func__, context, [&] {
+  return guardSetter(__func__, context, [&] {
     int64_t index = findBlock(context->module, block);
     context->state.setMap(findSpace(context->module, space), index, map, count,
                           dofs);
@@ -120,16 +150,33 @@ int nek_set_map(nek_context *context, const char *block, const char *space,
 
 int nek_set_param(nek_context *context, const char *name, const double *values,
                   int64_t count) {
-  return guard(__func__, context, [&] {
+  return guardSetter(__func__, context, [&] {
     context->state.setParam(findParam(context->module, name), values, count);
   });
 }
 
 int nek_set_field(nek_context *context, const char *name, const double *values,
                   int64_t count) {
-  return guard(__func__, context, [&] {
+  return guardSetter(__func__, context, [&] {
     context->state.setField(findField(context->module, name), values, count);
   });
+}
+
+int nek_bind_field(nek_context *context, const char *name, const void *values,
+                   int64_t count) {
+  return guardSetter(__func__, context, [&] {
+    context->state.bindField(findField(context->module, name), values, count);
+  });
+}
+
+int nek_set_deterministic(nek_context *context, int deterministic) {
+  return guardSetter(__func__, context, [&] {
+    context->state.setDeterministic(deterministic != 0);
+  });
+}
+
+int nek_set_stream(nek_context *context, void *stream) {
+  return guard(__func__, context, [&] { context->device->setStream(stream); });
 }
 
 int nek_space_size(nek_context *context, const char *space, int64_t *dofs) {
@@ -141,9 +188,9 @@ int nek_space_size(nek_context *context, const char *space, int64_t *dofs) {
 
 int nek_node_coordinates(nek_context *context, const char *space, double *out,
                          int64_t count) {
-  return guard(__func__, context, [&] {
-    nodeCoordinates(context->device, context->state,
-                    findSpace(context->module, space), out, count);
+  return guardUncaptured(__func__, context, [&] {
+    nodeCoordinates(context->state, findSpace(context->module, space), out,
+                    count);
   });
 }
 
@@ -159,6 +206,15 @@ int nek_operator_size(nek_context *context, const char *name, int64_t *xSize,
   });
 }
 
+int nek_prepare(nek_context *context, const char *name) {
+  return guardUncaptured(__func__, context, [&] {
+    Plan &plan = context->plan(name);
+    for (bool add : {false, true})
+      plan.prepare(add);
+    context->device->wait();
+  });
+}
+
 int nek_apply(nek_context *context, const char *name, const void *x, void *y) {
   return apply(__func__, context, name, x, y, /*add=*/false);
 }
@@ -166,6 +222,38 @@ int nek_apply(nek_context *context, const char *name, const void *x, void *y) {
 int nek_apply_add(nek_context *context, const char *name, const void *x,
                   void *y) {
   return apply(__func__, context, name, x, y, /*add=*/true);
+}
+
+int nek_malloc(nek_context *context, int64_t bytes, void **out) {
+  return guardUncaptured(__func__, context, [&] {
+    requirePointer(static_cast<const void *>(out), "out");
+    requireBytes(bytes);
+    Buffer buffer;
+    buffer.resize(*context->device, bytes, 1);
+    void *memory = buffer.data();
+    if (memory)
+      context->allocations.emplace(memory, std::move(buffer));
+    *out = memory;
+  });
+}
+
+int nek_free(nek_context *context, void *memory) {
+  return guardUncaptured(__func__, context, [&] {
+    if (memory && context->allocations.erase(memory) == 0)
+      fail(NEK_ERROR_ARGUMENT, "`memory` is not from nek_malloc on this "
+                               "context, or has been freed already");
+  });
+}
+
+int nek_copy(nek_context *context, void *to, const void *from, int64_t bytes) {
+  return guardUncaptured(__func__, context, [&] {
+    requireBytes(bytes);
+    if (bytes == 0)
+      return;
+    requirePointer(to, "to");
+    requirePointer(from, "from");
+    context->device->copy(to, from, bytes);
+  });
 }
 
 const char *nek_last_error(void) { return lastError.data(); }

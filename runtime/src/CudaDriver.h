@@ -4,6 +4,7 @@
 #define NEK_RUNTIME_CUDADRIVER_H
 
 #include <cstddef>
+#include <string>
 
 namespace nek::cuda {
 
@@ -32,8 +33,8 @@ struct Driver {
 /// Loads and initialises libcuda.so.1 at the first call that succeeds.
 const Driver &loadDriver();
 
-/// The driver's words for a result.
-const char *describe(const Driver &driver, CUresult result);
+/// The driver's words for a result, and its number.
+std::string describe(const Driver &driver, CUresult result);
 
 } // namespace nek::cuda
 

@@ -1,4 +1,4 @@
-// The CPU as a device.
+// Finds the device that a name stands for.
 
 #include "Device.h"
 
@@ -6,101 +6,61 @@
 #include "Module.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
-#include <numeric>
+#include <charconv>
+#include <optional>
 #include <string_view>
-
-#include <sys/mman.h>
 
 namespace nek {
 
-namespace {
-
-constexpr int64_t kHugePageBytes = int64_t{2} << 20;
-
-/// Beyond any address space, and far enough from overflow to be rounded up.
-constexpr int64_t kMaxBytes = int64_t{1} << 60;
-
-/// The rounding error grows with the logarithm of the count.
-double pairwiseSum(const double *values, int64_t count) {
-  constexpr int64_t kRun = 32;
-  if (count <= kRun)
-    return std::accumulate(values, values + count, 0.0);
-  int64_t half = count / 2;
-  return pairwiseSum(values, half) + pairwiseSum(values + half, count - half);
+static std::optional<int> cudaOrdinal(std::string_view name) {
+  if (name == "cuda")
+    return 0;
+  constexpr std::string_view kPrefix = "cuda:";
+  if (!name.starts_with(kPrefix))
+    return std::nullopt;
+  name.remove_prefix(kPrefix.size());
+  int ordinal = 0;
+  const char *end = std::to_address(name.end());
+  auto [stop, error] = std::from_chars(name.data(), end, ordinal);
+  if (error != std::errc() || stop != end || ordinal < 0)
+    return std::nullopt;
+  return ordinal;
 }
 
-} // namespace
-
-void Buffer::Release::operator()(void *memory) const {
-  if (mapping.empty())
-    std::free(memory);
-  else
-    munmap(mapping.data(), mapping.size());
-}
-
-Buffer::Memory Buffer::allocate(int64_t bytes) {
-  if (bytes < kHugePageBytes)
-    return {std::aligned_alloc(NEK_ALIGNMENT, roundUp(bytes, NEK_ALIGNMENT)),
-            Release()};
-
-  // Kernels stream through this memory, which is faster on huge pages. Only
-  // untouched memory gets them, so it cannot come from the heap.
-  size_t used = roundUp(bytes, kHugePageBytes);
-  size_t mapped = used + kHugePageBytes;
-  void *start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED)
-    return {nullptr, Release()};
-  Release release{{static_cast<std::byte *>(start), mapped}};
-  std::align(kHugePageBytes, used, start, mapped);
-  madvise(start, used, MADV_HUGEPAGE);
-  return {start, release};
-}
-
-void Buffer::resize(int64_t count, int64_t valueBytes) {
-  if (count == 0 || valueBytes == 0) {
-    *this = Buffer();
-    return;
-  }
-  if (count <= kMaxBytes / valueBytes) {
-    int64_t wanted = count * valueBytes;
-    if (wanted == bytes)
-      return;
-    if (Memory fresh = allocate(wanted)) {
-      memory = std::move(fresh);
-      bytes = wanted;
-      return;
-    }
-  }
-  fail(NEK_ERROR_MEMORY, "out of memory: cannot allocate ", count, " times ",
-       valueBytes, " bytes");
-}
-
-void Buffer::upload(const void *host) {
-  if (bytes > 0)
-    std::memcpy(data(), host, bytes);
-}
-
-Device::Device(const nek_module &module, const char *name) {
+std::unique_ptr<Device> Device::open(const nek_module &module,
+                                     const char *name) {
   requirePointer(name, "device");
-  if (std::string_view(name) != "cpu")
-    fail(NEK_ERROR_UNSUPPORTED, "there is no device `", name,
-         "`; this libnek runs on `cpu` only");
+  // Whatever the device, the kernels that check elements run on the CPU.
   if (const char *feature = nek_missing_cpu_feature(&module))
     fail(NEK_ERROR_UNSUPPORTED, "the module uses `", feature,
          "`, which this processor lacks; compile it again with a `--cpu` that "
          "suits this machine");
-  scratch.resize(scratchBytes(module), 1);
+
+  if (std::optional<int> ordinal = cudaOrdinal(name)) {
+    if (!module.gpu_image)
+      fail(NEK_ERROR_UNSUPPORTED, "the module has no GPU code; compile it "
+                                  "again with `--target cpu,cuda`");
+    return openCuda(module, *ordinal);
+  }
+  if (std::string_view(name) != "cpu")
+    fail(NEK_ERROR_UNSUPPORTED, "there is no device `", name,
+         "`; the names are `cpu`, `cuda`, `cuda:0`, `cuda:1` and so on");
+
+  std::vector<const nek_kernel *> kernels =
+      operatorKernels(module, &nek_block_operator::cpu);
+  if (kernels.empty() && module.gpu_image)
+    fail(NEK_ERROR_UNSUPPORTED, "the module has no CPU code for its operators; "
+                                "compile it again with `--target cpu,cuda`");
+  int64_t scratchBytes = 0;
+  for (const nek_kernel *kernel : kernels)
+    scratchBytes = std::max(scratchBytes, kernel->scratch_bytes);
+  return openCpu(module, scratchBytes);
 }
 
-void Device::zero(double *values, int64_t count) {
-  std::fill_n(values, count, 0.0);
-}
-
-void Device::sum(const double *values, int64_t count, double *total, bool add) {
-  *total = (add ? *total : 0.0) + pairwiseSum(values, count);
+void Device::setStream(void *value) {
+  if (value && !isGpu)
+    fail(NEK_ERROR_UNSUPPORTED, "the device `", name, "` has no streams");
+  stream = value;
 }
 
 } // namespace nek

@@ -1,5 +1,4 @@
-// Where kernels run: all that is done to their memory, and their launch. The
-// device is the CPU.
+// Where kernels run: all that is done to their memory, and their launch.
 
 #ifndef NEK_RUNTIME_DEVICE_H
 #define NEK_RUNTIME_DEVICE_H
@@ -7,63 +6,91 @@
 #include "nek_module.h"
 
 #include <memory>
-#include <span>
+#include <string>
 
 namespace nek {
 
-/// Memory for kernels, aligned to NEK_ALIGNMENT and not initialised.
-class Buffer {
-public:
-  /// A new size loses the contents. A failure changes nothing.
-  void resize(int64_t count, int64_t valueBytes);
-
-  /// Becomes a copy of host memory. A failure changes nothing.
-  template <typename T>
-  void assign(std::span<const T> values) {
-    resize(std::ssize(values), sizeof(T));
-    upload(values.data());
-  }
-
-  template <typename T = void>
-  T *data() const {
-    return static_cast<T *>(memory.get());
-  }
-
-private:
-  struct Release {
-    void operator()(void *memory) const;
-
-    /// The pages that hold a large buffer; empty for a small one.
-    std::span<std::byte> mapping;
-  };
-  using Memory = std::unique_ptr<void, Release>;
-
-  static Memory allocate(int64_t bytes);
-  void upload(const void *host);
-
-  Memory memory = {nullptr, Release()};
-  int64_t bytes = 0;
+/// The parameters of `nek_segment_sum`, which nek_module.h describes.
+struct SegmentSum {
+  void *destination;
+  int64_t destinationStride;
+  const int32_t *index;
+  const void *source;
+  int64_t sourceStride;
+  const int64_t *start;
+  int64_t count;
+  int64_t components;
+  int64_t add;
 };
 
+/// Runs one module's kernels. Work is done in the order in which it is given,
+/// though not necessarily before the call returns.
 class Device {
 public:
   /// Fails unless the module can run on the device of this name.
-  Device(const nek_module &module, const char *name);
+  static std::unique_ptr<Device> open(const nek_module &module,
+                                      const char *name);
 
-  /// Runs a kernel on elements [0, count).
-  void launch(const nek_kernel &kernel, const nek_array *arguments,
-              int64_t count) const {
-    kernel.function(arguments, scratch.data(), 0, count);
+  Device(const Device &) = delete;
+  Device &operator=(const Device &) = delete;
+  virtual ~Device() = default;
+
+  const nek_kernels &kernelsOf(const nek_block_operator &op) const {
+    return isGpu ? op.gpu : op.cpu;
   }
 
-  static void zero(double *values, int64_t count);
+  /// Aligned to NEK_ALIGNMENT; null if there is not enough.
+  virtual void *allocate(int64_t bytes) = 0;
+  /// Waits for the work that may use the memory.
+  virtual void release(void *memory, int64_t bytes) noexcept = 0;
+  /// Either side may be the host's. Complete on return.
+  virtual void copy(void *to, const void *from, int64_t bytes) = 0;
 
-  /// Sets `*total` to the sum of the values, or adds that to it.
-  static void sum(const double *values, int64_t count, double *total, bool add);
+  virtual void zero(void *memory, int64_t bytes) = 0;
+  /// Runs a kernel on elements [0, count), of which there is at least one.
+  virtual void launch(const nek_kernel &kernel, nek_array *arguments,
+                      int64_t count) = 0;
+  virtual void sumSegments(SegmentSum sum) = 0;
 
-private:
-  Buffer scratch;
+  /// Returns when all work is complete.
+  virtual void wait() {}
+
+  void setStream(void *value);
+
+  // Every application calls the next three, so a CPU makes no virtual call.
+
+  /// Whether work is recorded in a graph, and not run.
+  bool isCapturing() { return stream && streamIsCapturing(); }
+
+  /// Fails if a GPU's kernels would fault on the values that start here.
+  void requireReachable(const void *values, const char *argument) {
+    if (isGpu)
+      checkAddress(values, argument);
+  }
+
+  /// Waits, unless the caller has given a stream.
+  void finish() {
+    if (isGpu && !stream)
+      wait();
+  }
+
+  const std::string name;
+  /// A GPU's elements run at the same time, so they add atomically.
+  const bool isGpu;
+
+protected:
+  Device(std::string name, bool isGpu) : name(std::move(name)), isGpu(isGpu) {}
+
+  virtual bool streamIsCapturing() { return false; }
+  virtual void checkAddress(const void *values, const char *argument) {}
+
+  /// The caller's, or null.
+  void *stream = nullptr;
 };
+
+/// The two implementations. A CPU needs the module's instruction set.
+std::unique_ptr<Device> openCpu(const nek_module &module, int64_t scratchBytes);
+std::unique_ptr<Device> openCuda(const nek_module &module, int ordinal);
 
 } // namespace nek
 

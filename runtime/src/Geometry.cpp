@@ -34,16 +34,25 @@ double determinant(const Matrix &m) {
          m[0][2] * (m[1][0] * m[2][1] - m[1][1] * m[2][0]);
 }
 
-/// Runs a kernel of (coordinates, output) on the first `count` elements.
-void runGeometryKernel(const Device &device, const nek_kernel &kernel,
-                       const double *coordinates, double *output,
-                       int64_t stride, int64_t count) {
-  std::array<nek_array, 2> arguments = {};
-  arguments[0].data = const_cast<double *>(coordinates);
-  arguments[1].data = output;
-  arguments[1].stride = stride;
-  device.launch(kernel, arguments.data(), count);
-}
+/// A kernel of (coordinates, output). These run on the host, for any device.
+class GeometryKernel {
+public:
+  GeometryKernel(const nek_module &module, const nek_kernel &kernel)
+      : kernel(kernel), host(openCpu(module, kernel.scratch_bytes)) {}
+
+  void run(const double *coordinates, double *output, int64_t stride,
+           int64_t count) const {
+    std::array<nek_array, 2> arguments = {};
+    arguments[0].data = const_cast<double *>(coordinates);
+    arguments[1].data = output;
+    arguments[1].stride = stride;
+    host->launch(kernel, arguments.data(), count);
+  }
+
+private:
+  const nek_kernel &kernel;
+  std::unique_ptr<Device> host;
+};
 
 /// The checks on one element.
 class Cell {
@@ -162,24 +171,26 @@ private:
   std::span<const double> nodes;
 };
 
-void writeNodes(const Device &device, const State &state, int64_t space,
-                int64_t index, double *positions, double *out) {
+void writeNodes(const State &state, int64_t space, int64_t index,
+                std::span<double> out) {
   int64_t dim = state.module.dim, elements = state.elementCount(index);
   const nek_block &block = state.module.blocks[index];
   const nek_element &element = block.elements[space];
   int64_t n = element.n_dofs, width = block.interleave, stride = kChunk * n;
   int64_t start = state.blockOffset(space, index);
-  const int32_t *map = state.map(space, index);
+  std::vector<int32_t> map = state.map(space, index).read<int32_t>();
   auto dofOf = [&](int64_t e, int64_t i) {
-    return map ? map[e * n + i]
-               : start + (e / width * n + i) * width + e % width;
+    return map.empty() ? start + (e / width * n + i) * width + e % width
+                       : map[e * n + i];
   };
 
+  GeometryKernel nodes(state.module, element.nodes);
+  std::vector<double> coordinates = state.coordinates(index).read<double>();
+  std::vector<double> positions(stride * dim);
   for (int64_t first = 0; first < elements; first += kChunk) {
     int64_t count = std::min(kChunk, elements - first);
-    runGeometryKernel(device, element.nodes,
-                      state.coordinates(index) + first * block.n_nodes * dim,
-                      positions, stride, count);
+    nodes.run(&coordinates[first * block.n_nodes * dim], positions.data(),
+              stride, count);
     for (int64_t e = 0; e < count; ++e)
       for (int64_t i = 0; i < n; ++i)
         for (int64_t k = 0; k < dim; ++k)
@@ -190,17 +201,17 @@ void writeNodes(const Device &device, const State &state, int64_t space,
 
 } // namespace
 
-void checkElements(const Device &device, const nek_block &block, int64_t dim,
+void checkElements(const nek_module &module, const nek_block &block,
                    const double *coordinates, int64_t elements) {
-  int64_t samples = block.n_samples;
+  int64_t dim = module.dim, samples = block.n_samples;
+  GeometryKernel jacobian(module, block.jacobian);
   std::vector<double> determinants(std::min(kChunk, elements) * samples);
   for (int64_t first = 0; first < elements; first += kChunk) {
     int64_t count = std::min(kChunk, elements - first);
     for (int64_t e = 0; e < count; ++e)
       Cell(block, dim, coordinates, first + e).checkFinite();
-    runGeometryKernel(device, block.jacobian,
-                      coordinates + first * block.n_nodes * dim,
-                      determinants.data(), 0, count);
+    jacobian.run(coordinates + first * block.n_nodes * dim, determinants.data(),
+                 0, count);
     for (int64_t e = 0; e < count; ++e) {
       Cell cell(block, dim, coordinates, first + e);
       cell.checkJacobian(view(determinants.data() + e * samples, samples));
@@ -210,11 +221,10 @@ void checkElements(const Device &device, const nek_block &block, int64_t dim,
   }
 }
 
-void nodeCoordinates(const Device &device, const State &state, int64_t space,
-                     double *out, int64_t count) {
+void nodeCoordinates(const State &state, int64_t space, double *out,
+                     int64_t count) {
   const nek_module &module = state.module;
   std::vector<int64_t> blocks;
-  int64_t mostDofs = 0;
   for (int64_t block = 0; block < module.n_blocks; ++block) {
     const nek_element &element = module.blocks[block].elements[space];
     if (element.n_dofs == 0)
@@ -224,18 +234,17 @@ void nodeCoordinates(const Device &device, const State &state, int64_t space,
            "` has no nodes on block `", module.blocks[block].name, "`");
     if (state.elementCount(block) > 0)
       blocks.push_back(block);
-    mostDofs = std::max(mostDofs, element.n_dofs);
   }
   int64_t size = state.spaceSize(space);
   requireArray(out, "out", count, size * module.dim, "space `",
                module.spaces[space], "` has ", size, " DoFs in ", module.dim,
                " dimensions");
 
-  Buffer positions;
-  positions.resize(kChunk * mostDofs * module.dim, sizeof(double));
-  std::fill_n(out, count, 0.0);
+  // Not in place, since a failure must leave `out` as it was.
+  std::vector<double> all(count);
   for (int64_t block : blocks)
-    writeNodes(device, state, space, block, positions.data<double>(), out);
+    writeNodes(state, space, block, all);
+  std::ranges::copy(all, out);
 }
 
 } // namespace nek

@@ -3,19 +3,18 @@
 #ifndef NEK_RUNTIME_GEOMETRY_H
 #define NEK_RUNTIME_GEOMETRY_H
 
-#include "Device.h"
 #include "State.h"
 
 namespace nek {
 
 /// Fails, naming the first bad element, unless all have finite coordinates, are
 /// neither degenerate nor tangled, and are affine if the block says so.
-void checkElements(const Device &device, const nek_block &block, int64_t dim,
+void checkElements(const nek_module &module, const nek_block &block,
                    const double *coordinates, int64_t elements);
 
 /// Writes the position of each DoF of a space, [dof][dim].
-void nodeCoordinates(const Device &device, const State &state, int64_t space,
-                     double *out, int64_t count);
+void nodeCoordinates(const State &state, int64_t space, double *out,
+                     int64_t count);
 
 } // namespace nek
 

@@ -4,7 +4,6 @@
 
 #include "Error.h"
 
-#include <algorithm>
 #include <cstring>
 
 namespace nek {
@@ -57,22 +56,18 @@ int64_t findOperator(const nek_module &module, const char *name) {
               [&](int64_t i) { return module.operators[i].name; });
 }
 
-int64_t scratchBytes(const nek_module &module) {
-  int64_t most = 0;
-  auto include = [&](const nek_kernel &kernel) {
-    most = std::max(most, kernel.scratch_bytes);
-  };
-  for (const nek_block &block : view(module.blocks, module.n_blocks)) {
-    include(block.jacobian);
-    for (const nek_element &element : view(block.elements, module.n_spaces))
-      include(element.nodes);
-  }
+std::vector<const nek_kernel *>
+operatorKernels(const nek_module &module,
+                nek_kernels nek_block_operator::*target) {
+  std::vector<const nek_kernel *> all;
   for (const nek_operator &op : view(module.operators, module.n_operators))
     for (const nek_block_operator &part : view(op.blocks, op.n_blocks)) {
-      include(part.cpu.setup);
-      include(part.cpu.apply);
+      const nek_kernels &kernels = part.*target;
+      for (const nek_kernel *kernel : {&kernels.setup, &kernels.apply})
+        if (kernel->name)
+          all.push_back(kernel);
     }
-  return most;
+  return all;
 }
 
 } // namespace nek

@@ -6,6 +6,7 @@
 #include "nek_module.h"
 
 #include <span>
+#include <vector>
 
 namespace nek {
 
@@ -14,8 +15,12 @@ std::span<T> view(T *data, int64_t count) {
   return {data, static_cast<size_t>(count)};
 }
 
+constexpr int64_t divideUp(int64_t value, int64_t divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
 constexpr int64_t roundUp(int64_t value, int64_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
+  return divideUp(value, multiple) * multiple;
 }
 
 /// The local DoFs of a space on a block; 0 where it does not exist there.
@@ -31,8 +36,10 @@ int64_t findParam(const nek_module &module, const char *name);
 int64_t findField(const nek_module &module, const char *name);
 int64_t findOperator(const nek_module &module, const char *name);
 
-/// Enough scratch for any of the module's kernels.
-int64_t scratchBytes(const nek_module &module);
+/// The set-up and apply kernels that the module has for a target.
+std::vector<const nek_kernel *>
+operatorKernels(const nek_module &module,
+                nek_kernels nek_block_operator::*target);
 
 } // namespace nek
 

@@ -14,12 +14,23 @@ namespace {
 /// Comes after every function in a vector.
 constexpr int64_t kEnd = -1;
 
+bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
+  auto aBegin = reinterpret_cast<uintptr_t>(a.data());
+  auto bBegin = reinterpret_cast<uintptr_t>(b.data());
+  return std::max(aBegin, bBegin) <
+         std::min(aBegin + a.size(), bBegin + b.size());
+}
+
 } // namespace
 
-Plan::Plan(const Device &device, const State &state, const nek_operator &op)
-    : device(device), state(state), op(op), parts(op.n_blocks) {
-  for (int64_t i = 0; i < op.n_blocks; ++i)
-    parts[i].kernels = &op.blocks[i];
+Plan::Plan(const State &state, ScatterCache &scatters, const nek_operator &op)
+    : state(state), device(state.device), scatters(scatters), op(op),
+      valueBytes(state.module.value_bytes), parts(op.n_blocks),
+      shares(device, valueBytes) {
+  for (int64_t i = 0; i < op.n_blocks; ++i) {
+    parts[i].block = op.blocks[i].block;
+    parts[i].kernels = &device.kernelsOf(op.blocks[i]);
+  }
 }
 
 int64_t Plan::offsetOf(std::span<const int64_t> functions,
@@ -41,9 +52,8 @@ int64_t Plan::outputSize() const {
   return op.is_number ? 1 : offsetOf(view(op.outputs, op.n_outputs), kEnd);
 }
 
-void Plan::bind(Call &call, const nek_kernel &kernel, const Part &part,
-                double *share) const {
-  int64_t block = part.kernels->block;
+void Plan::bind(Call &call, const nek_kernel &kernel, const Part &part) const {
+  int64_t block = part.block;
   call.arguments.assign(kernel.n_slots, nek_array{});
   call.inputs.clear();
   call.outputs.clear();
@@ -54,11 +64,12 @@ void Plan::bind(Call &call, const nek_kernel &kernel, const Part &part,
     auto describe = [&] {
       int64_t space = state.module.functions[slot.index].space;
       argument.stride = state.spaceSize(space);
-      argument.map = state.map(space, block);
+      argument.map = state.map(space, block).data<int32_t>();
       return state.blockOffset(space, block);
     };
     auto port = [&](const int64_t *functions, int64_t count) {
-      return Port{i, offsetOf(view(functions, count), slot.index) + describe()};
+      int64_t start = offsetOf(view(functions, count), slot.index);
+      return Port{i, (start + describe()) * valueBytes};
     };
 
     switch (slot.kind) {
@@ -67,20 +78,20 @@ void Plan::bind(Call &call, const nek_kernel &kernel, const Part &part,
       break;
     case NEK_SLOT_OUTPUT:
       if (op.is_number)
-        argument.data = share;
+        argument.data = shares.terms() + part.firstElement * valueBytes;
       else
         call.outputs.push_back(port(op.outputs, op.n_outputs));
       break;
     case NEK_SLOT_FIELD: {
       int64_t offset = describe();
-      argument.data = state.field(slot.index) + offset;
+      argument.data = state.field(slot.index) + offset * valueBytes;
       break;
     }
     case NEK_SLOT_PARAM:
       argument.data = state.param(slot.index);
       break;
     case NEK_SLOT_COORDINATES:
-      argument.data = state.coordinates(block);
+      argument.data = state.coordinates(block).data();
       break;
     case NEK_SLOT_STORED:
       argument.data = part.stored.data();
@@ -93,11 +104,11 @@ void Plan::bind(Call &call, const nek_kernel &kernel, const Part &part,
 }
 
 void Plan::setUp(Part &part) const {
-  const nek_kernel &setup = part.kernels->cpu.setup;
+  const nek_kernel &setup = part.kernels->setup;
   auto changed = [&](const nek_slot &slot) {
-    return state.revision(slot, part.kernels->block) > part.storedAt;
+    return state.revision(slot, part.block) > part.storedAt;
   };
-  if (!setup.function ||
+  if (!setup.name ||
       (part.storedAt != 0 &&
        std::ranges::none_of(view(setup.slots, setup.n_slots), changed)))
     return;
@@ -111,98 +122,191 @@ void Plan::findUnwritten() {
     return;
   const nek_module &module = state.module;
   int64_t offset = 0;
+  // Passes over `size` values, of which kernels overwrite the first `written`.
+  auto advance = [&](int64_t size, int64_t written) {
+    if (written < size)
+      unwritten.push_back(
+          {(offset + written) * valueBytes, (size - written) * valueBytes});
+    offset += size;
+  };
   for (int64_t function : view(op.outputs, op.n_outputs)) {
     const nek_function &output = module.functions[function];
     if (state.isMapped(output.space)) {
-      unwritten.push_back({offset, state.functionSize(function)});
-      offset += unwritten.back().count;
+      advance(state.functionSize(function), 0);
       continue;
     }
     for (int64_t component = 0; component < output.n_components; ++component)
       for (int64_t block = 0; block < module.n_blocks; ++block) {
         // All of a block that the operator skips; of any other, the last group
         // of elements if that has padding.
-        auto part = std::ranges::find(
-            parts, block, [](const Part &p) { return p.kernels->block; });
+        auto part = std::ranges::find(parts, block, &Part::block);
         int64_t width = module.blocks[block].interleave;
         int64_t whole =
             part == parts.end() ? 0 : part->elements / width * width;
-        int64_t written = whole * localDofs(module, block, output.space);
-        int64_t size = state.blockSize(output.space, block);
-        if (written < size)
-          unwritten.push_back({offset + written, size - written});
-        offset += size;
+        advance(state.blockSize(output.space, block),
+                whole * localDofs(module, block, output.space));
       }
   }
 }
 
-void Plan::prepare() {
-  shareCount = 0;
+void Plan::findBoundFields() {
+  boundFields.clear();
+  for (const Part &part : parts)
+    for (const nek_kernel *kernel :
+         {&part.kernels->setup, &part.kernels->apply})
+      for (const nek_slot &slot : view(kernel->slots, kernel->n_slots))
+        if (slot.kind == NEK_SLOT_FIELD && state.isBound(slot.index))
+          boundFields.emplace_back(
+              slot.index, view(state.field(slot.index),
+                               state.functionSize(slot.index) * valueBytes));
+}
+
+void Plan::update() {
+  if (updatedAt == state.revision())
+    return;
+  int64_t total = 0;
   for (Part &part : parts) {
-    int64_t elements = state.elementCount(part.kernels->block);
+    int64_t elements = state.elementCount(part.block);
     if (elements != part.elements) {
       part.stored = Buffer();
       part.storedAt = 0;
       part.elements = elements;
     }
-    shareCount += op.is_number ? elements : 0;
+    part.firstElement = total;
+    total += elements;
   }
   xSize = inputSize();
   ySize = outputSize();
   findUnwritten();
-  shares.resize(shareCount, sizeof(double));
+  findBoundFields();
+  if (op.is_number)
+    shares.resize(total);
 
-  double *share = shares.data<double>();
   for (Part &part : parts) {
     if (part.elements == 0)
       continue;
-    const nek_kernels &kernels = part.kernels->cpu;
-    part.stored.resize(roundUp(part.elements, kernels.apply.width),
-                       kernels.stored_values * int64_t{sizeof(double)});
-    bind(part.setup, kernels.setup, part, share);
-    bind(part.apply, kernels.apply, part, share);
+    const nek_kernels &kernels = *part.kernels;
+    part.stored.resize(device, roundUp(part.elements, kernels.apply.width),
+                       kernels.stored_values * valueBytes);
+    bind(part.setup, kernels.setup, part);
     setUp(part);
-    share += op.is_number ? part.elements : 0;
   }
-  preparedAt = state.revision();
+  updatedAt = state.revision();
 }
 
-void Plan::checkVectors(const double *x, const double *y) const {
-  if (xSize > 0)
-    requirePointer(x, "x");
-  if (ySize > 0)
-    requirePointer(y, "y");
-  auto xBegin = reinterpret_cast<uintptr_t>(x);
-  auto yBegin = reinterpret_cast<uintptr_t>(y);
-  if (std::max(xBegin, yBegin) < std::min(xBegin + xSize * sizeof(double),
-                                          yBegin + ySize * sizeof(double)))
+void Plan::updateIfCaptured() {
+  if (capturedAt != state.structureRevision())
+    return;
+  update();
+  // The graph may be launched on any stream.
+  device.wait();
+}
+
+void Plan::orderOutputs(bool add) {
+  std::vector<OrderedOutput> &ordered = modes[add].ordered;
+  if (!device.isGpu || !state.isDeterministic() || op.is_number) {
+    ordered.clear();
+    return;
+  }
+  std::vector<int64_t> blocks;
+  for (const Part &part : parts)
+    if (part.elements > 0)
+      blocks.push_back(part.block);
+
+  std::span outputs = view(op.outputs, op.n_outputs);
+  size_t count = 0;
+  for (int64_t function : outputs) {
+    const nek_function &declared = state.module.functions[function];
+    if (!state.isMapped(declared.space))
+      continue;
+    // Entries are reused, since a graph may hold their addresses.
+    if (count == ordered.size())
+      ordered.emplace_back();
+    OrderedOutput &output = ordered[count++];
+    output.function = function;
+    output.offset = offsetOf(outputs, function) * valueBytes;
+    output.scatter = scatters.get(state, declared.space, blocks, add);
+    output.overflow.resize(device, output.scatter->overflowSize(),
+                           declared.n_components * valueBytes);
+  }
+  ordered.resize(count);
+}
+
+void Plan::bindApply(Part &part, bool add) const {
+  const nek_kernel &kernel = part.kernels->apply;
+  Call &call = part.apply[add];
+  bind(call, kernel, part);
+  for (const Port &port : call.outputs) {
+    nek_array &argument = call.arguments[port.argument];
+    argument.add = add || argument.map;
+    for (const OrderedOutput &output : modes[add].ordered)
+      if (output.function == kernel.slots[port.argument].index)
+        output.scatter->redirect(argument, part.block, output.overflow.data());
+  }
+}
+
+void Plan::prepare(bool add) {
+  update();
+  orderOutputs(add);
+  for (Part &part : parts)
+    if (part.elements > 0)
+      bindApply(part, add);
+  modes[add].preparedAt = state.revision();
+}
+
+void Plan::checkVectors(const std::byte *x, const std::byte *y) const {
+  auto check = [&](const std::byte *vector, const char *name, int64_t size) {
+    if (size > 0) {
+      requirePointer(vector, name);
+      device.requireReachable(vector, name);
+    }
+    return view(vector, size * valueBytes);
+  };
+  std::span input = check(x, "x", xSize), output = check(y, "y", ySize);
+  if (overlap(input, output))
     fail(NEK_ERROR_ARGUMENT, "x and y overlap: operator `", op.name, "` reads ",
          xSize, " values and writes ", ySize, ", and cannot work in place");
+  for (const auto &[function, memory] : boundFields)
+    if (overlap(memory, output))
+      fail(NEK_ERROR_ARGUMENT, "y overlaps field `",
+           state.module.functions[function].name, "`, which operator `",
+           op.name, "` reads");
 }
 
-void Plan::apply(const double *x, double *y, bool add) {
-  if (preparedAt != state.revision())
-    prepare();
+void Plan::apply(const std::byte *x, std::byte *y, bool add) {
+  bool isCapturing = device.isCapturing();
+  if (modes[add].preparedAt != state.revision()) {
+    if (isCapturing)
+      fail(NEK_ERROR_CAPTURE, "operator `", op.name,
+           "` is not prepared, and the stream is being captured; call "
+           "nek_prepare after the last setter, before the capture begins");
+    prepare(add);
+  }
   checkVectors(x, y);
+  if (isCapturing)
+    capturedAt = state.structureRevision();
 
   if (!add)
     for (const Range &range : unwritten)
-      Device::zero(y + range.offset, range.count);
+      device.zero(y + range.offset, range.bytes);
   for (Part &part : parts) {
     if (part.elements == 0)
       continue;
-    std::vector<nek_array> &arguments = part.apply.arguments;
-    for (const Port &port : part.apply.inputs)
-      arguments[port.argument].data = const_cast<double *>(x) + port.offset;
-    for (const Port &port : part.apply.outputs) {
-      nek_array &argument = arguments[port.argument];
-      argument.data = y + port.offset;
-      argument.add = add || argument.map;
-    }
-    device.launch(part.kernels->cpu.apply, arguments.data(), part.elements);
+    Call &call = part.apply[add];
+    for (const Port &port : call.inputs)
+      call.arguments[port.argument].data =
+          const_cast<std::byte *>(x) + port.offset;
+    for (const Port &port : call.outputs)
+      call.arguments[port.argument].data = y + port.offset;
+    device.launch(part.kernels->apply, call.arguments.data(), part.elements);
   }
+  for (const OrderedOutput &output : modes[add].ordered)
+    output.scatter->finish(
+        y + output.offset, output.overflow.data(),
+        state.module.functions[output.function].n_components);
   if (op.is_number)
-    Device::sum(shares.data<double>(), shareCount, y, add);
+    shares.run(y, add);
+  device.finish();
 }
 
 } // namespace nek

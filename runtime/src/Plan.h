@@ -3,26 +3,35 @@
 #ifndef NEK_RUNTIME_PLAN_H
 #define NEK_RUNTIME_PLAN_H
 
-#include "Device.h"
+#include "Reduction.h"
+#include "Scatter.h"
 #include "State.h"
 
+#include <array>
 #include <vector>
 
 namespace nek {
 
 /// Keeps an operator's stored data and its kernels' arguments, and brings them
-/// up to date at the first application after a setter.
+/// up to date at the first application after a setter. While the state's
+/// structure stays the same, so do all addresses on the device.
 class Plan {
 public:
-  Plan(const Device &device, const State &state, const nek_operator &op);
+  Plan(const State &state, ScatterCache &scatters, const nek_operator &op);
 
   int64_t inputSize() const;
   int64_t outputSize() const;
 
-  void apply(const double *x, double *y, bool add);
+  /// Afterwards, `apply` only clears memory and launches kernels.
+  void prepare(bool add);
+  void apply(const std::byte *x, std::byte *y, bool add);
+
+  /// A graph replays kernels without libnek's knowledge. So once one holds this
+  /// operator, the set-up cannot wait for the next application.
+  void updateIfCaptured();
 
 private:
-  /// An argument that points into x or y.
+  /// An argument that points into x or y, at an offset in bytes.
   struct Port {
     size_t argument;
     int64_t offset;
@@ -37,43 +46,73 @@ private:
 
   /// The operator on one block.
   struct Part {
-    const nek_block_operator *kernels = nullptr;
+    int64_t block = 0;
+    const nek_kernels *kernels = nullptr;
     int64_t elements = 0;
+    /// The elements of the earlier parts.
+    int64_t firstElement = 0;
     Call setup;
-    Call apply;
+    /// By `add`.
+    std::array<Call, 2> apply;
     Buffer stored;
     /// When set-up last ran on this many elements; 0 for never.
     Revision storedAt = 0;
   };
 
-  struct Range {
-    int64_t offset;
-    int64_t count;
+  /// An output whose shared DoFs get their contributions in a fixed order.
+  struct OrderedOutput {
+    int64_t function = 0;
+    /// In y, in bytes.
+    int64_t offset = 0;
+    std::shared_ptr<const Scatter> scatter;
+    Buffer overflow;
   };
 
-  void prepare();
-  void bind(Call &call, const nek_kernel &kernel, const Part &part,
-            double *share) const;
+  /// What differs between overwriting y and adding to it.
+  struct Mode {
+    Revision preparedAt = 0;
+    std::vector<OrderedOutput> ordered;
+  };
+
+  /// Bytes of y.
+  struct Range {
+    int64_t offset;
+    int64_t bytes;
+  };
+
+  /// What both modes need: the sizes, and the stored data.
+  void update();
   void setUp(Part &part) const;
   void findUnwritten();
-  void checkVectors(const double *x, const double *y) const;
+  void findBoundFields();
+  void orderOutputs(bool add);
+  void bind(Call &call, const nek_kernel &kernel, const Part &part) const;
+  void bindApply(Part &part, bool add) const;
+  void checkVectors(const std::byte *x, const std::byte *y) const;
 
   /// Where a function starts in a vector that holds these functions.
   int64_t offsetOf(std::span<const int64_t> functions, int64_t function) const;
 
-  const Device &device;
   const State &state;
+  Device &device;
+  ScatterCache &scatters;
   const nek_operator &op;
+  int64_t valueBytes;
 
-  Revision preparedAt = 0;
+  Revision updatedAt = 0;
+  /// The state's structure when a graph last captured the operator.
+  Revision capturedAt = 0;
   int64_t xSize = 0;
   int64_t ySize = 0;
   std::vector<Part> parts;
+  /// By `add`.
+  std::array<Mode, 2> modes;
   /// The entries of y that kernels add to or leave alone.
   std::vector<Range> unwritten;
-  /// Each element's share of an operator that is one number.
-  Buffer shares;
-  int64_t shareCount = 0;
+  /// Those that the kernels read, with the caller's memory.
+  std::vector<std::pair<int64_t, std::span<const std::byte>>> boundFields;
+  /// Of each element's share, for an operator that is one number.
+  Reduction shares;
 };
 
 } // namespace nek

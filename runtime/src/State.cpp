@@ -6,6 +6,7 @@
 #include "Module.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace nek {
@@ -17,28 +18,57 @@ constexpr int64_t kMaxMappedDofs = int64_t{1} << 31;
 
 } // namespace
 
-template <typename T>
-void State::store(Array &array, std::span<const T> values, int64_t size) {
-  array.buffer.assign(values);
-  array.size = size;
+void State::touch(Array &array, int64_t size, const std::byte *before) {
   array.revision = ++latest;
+  if (array.size && array.data() != before)
+    restructured = latest;
+  array.size = size;
 }
 
-State::State(const nek_module &module)
-    : module(module), blocks(module.n_blocks), maps(module.n_spaces),
-      params(module.n_params), fields(module.n_functions) {
+template <typename T>
+void State::store(Array &array, std::span<const T> values, int64_t size) {
+  const std::byte *before = array.data();
+  array.buffer.assign(device, values);
+  array.borrowed = nullptr;
+  touch(array, size, before);
+}
+
+void State::storeRounded(Array &array, std::span<const double> values,
+                         const char *name) {
+  if (module.value_bytes == sizeof(double)) {
+    store(array, values, std::ssize(values));
+    return;
+  }
+  std::vector<float> rounded(values.begin(), values.end());
+  for (size_t i = 0; i < values.size(); ++i)
+    if (std::isinf(rounded[i]) && !std::isinf(values[i]))
+      fail(NEK_ERROR_ARGUMENT, "value ", i, " of `", name, "` is ", values[i],
+           ", which is too large for the module's single precision");
+  store<float>(array, rounded, std::ssize(values));
+}
+
+State::State(const nek_module &module, Device &device)
+    : module(module), device(device), blocks(module.n_blocks),
+      maps(module.n_spaces), params(module.n_params),
+      paramValues(module.n_params), fields(module.n_functions) {
   for (std::vector<Array> &byBlock : maps)
     byBlock.resize(module.n_blocks);
-  for (int64_t i = 0; i < module.n_params; ++i)
-    if (const nek_param &param = module.params[i]; param.defaults)
+  for (int64_t i = 0; i < module.n_params; ++i) {
+    const nek_param &param = module.params[i];
+    paramValues[i].resize(param.size);
+    if (param.defaults)
       setParam(i, param.defaults, param.size);
+  }
 }
 
 void State::setBlock(int64_t block, int64_t elements,
                      std::span<const double> coordinates) {
-  bool resized = blocks[block].size.value_or(elements) != elements;
+  std::optional<int64_t> before = blocks[block].size;
   store(blocks[block], coordinates, elements);
-  if (!resized)
+  if (before == elements)
+    return;
+  restructured = latest;
+  if (!before)
     return;
   for (int64_t space = 0; space < module.n_spaces; ++space)
     if (localDofs(module, block, space) > 0) {
@@ -73,6 +103,7 @@ void State::setMap(int64_t space, int64_t block, const int32_t *map,
                       : "");
 
   store(maps[space][block], view(map, count), dofs);
+  restructured = latest;
   unsetFields(space, dofs);
 }
 
@@ -81,19 +112,43 @@ void State::setParam(int64_t param, const double *values, int64_t count) {
   requireArray(values, "values", count, declared.size, "the size of param `",
                declared.name, "`");
   // Time loops set their params on every step; that should not cost a set-up.
-  if (params[param].size && std::memcmp(params[param].buffer.data(), values,
+  if (params[param].size && std::memcmp(paramValues[param].data(), values,
                                         count * sizeof(double)) == 0)
     return;
-  store(params[param], view(values, count), count);
+  storeRounded(params[param], view(values, count), declared.name);
+  std::copy_n(values, count, paramValues[param].begin());
 }
 
-void State::setField(int64_t function, const double *values, int64_t count) {
+void State::requireField(int64_t function, const void *values,
+                         int64_t count) const {
   const nek_function &declared = module.functions[function];
   requireArray(values, "values", count, functionSize(function), "field `",
                declared.name, "` is ", declared.n_components,
                " times the size of space `", module.spaces[declared.space],
                isMapped(declared.space) ? "`" : "`, which has no map");
-  store(fields[function], view(values, count), count);
+}
+
+void State::setField(int64_t function, const double *values, int64_t count) {
+  requireField(function, values, count);
+  storeRounded(fields[function], view(values, count),
+               module.functions[function].name);
+}
+
+void State::bindField(int64_t function, const void *values, int64_t count) {
+  requireField(function, values, count);
+  if (count > 0)
+    device.requireReachable(values, "values");
+  Array &field = fields[function];
+  const std::byte *before = field.data();
+  field.buffer = Buffer();
+  field.borrowed = static_cast<std::byte *>(const_cast<void *>(values));
+  touch(field, count, before);
+}
+
+void State::setDeterministic(bool value) {
+  if (value != deterministic)
+    restructured = ++latest;
+  deterministic = value;
 }
 
 void State::unsetFields(int64_t space, std::optional<int64_t> dofs) {
@@ -113,27 +168,27 @@ int64_t State::elementCount(int64_t block) const {
   return *elements;
 }
 
-double *State::coordinates(int64_t block) const {
-  return blocks[block].buffer.data<double>();
+const Buffer &State::coordinates(int64_t block) const {
+  return blocks[block].buffer;
 }
 
-double *State::param(int64_t param) const {
+std::byte *State::param(int64_t param) const {
   if (!params[param].size)
     fail(NEK_ERROR_NOT_SET, "param `", module.params[param].name,
          "` is not set and has no default; call nek_set_param");
-  return params[param].buffer.data<double>();
+  return params[param].data();
 }
 
-double *State::field(int64_t function) const {
+std::byte *State::field(int64_t function) const {
   if (!fields[function].size)
     fail(NEK_ERROR_NOT_SET, "field `", module.functions[function].name,
          "` is not set; call nek_set_field, and again whenever the size of its "
          "space changes");
-  return fields[function].buffer.data<double>();
+  return fields[function].data();
 }
 
-const int32_t *State::map(int64_t space, int64_t block) const {
-  return maps[space][block].buffer.data<int32_t>();
+const Buffer &State::map(int64_t space, int64_t block) const {
+  return maps[space][block].buffer;
 }
 
 bool State::isMapped(int64_t space) const {
@@ -194,10 +249,14 @@ Revision State::revision(const nek_slot &slot, int64_t block) const {
     return params[slot.index].revision;
   case NEK_SLOT_FIELD:
     return std::max(fields[slot.index].revision,
-                    maps[module.functions[slot.index].space][block].revision);
+                    mapRevision(module.functions[slot.index].space, block));
   default:
     return 0;
   }
+}
+
+Revision State::mapRevision(int64_t space, int64_t block) const {
+  return maps[space][block].revision;
 }
 
 } // namespace nek

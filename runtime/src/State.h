@@ -3,9 +3,10 @@
 #ifndef NEK_RUNTIME_STATE_H
 #define NEK_RUNTIME_STATE_H
 
-#include "Device.h"
+#include "Buffer.h"
 
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace nek {
@@ -18,7 +19,7 @@ using Revision = int64_t;
 /// they need is not set.
 class State {
 public:
-  explicit State(const nek_module &module);
+  State(const nek_module &module, Device &device);
 
   /// The coordinates have been checked.
   void setBlock(int64_t block, int64_t elements,
@@ -27,13 +28,17 @@ public:
               int64_t dofs);
   void setParam(int64_t param, const double *values, int64_t count);
   void setField(int64_t function, const double *values, int64_t count);
+  void bindField(int64_t function, const void *values, int64_t count);
+  void setDeterministic(bool value);
 
   int64_t elementCount(int64_t block) const;
-  double *coordinates(int64_t block) const;
-  double *param(int64_t param) const;
-  double *field(int64_t function) const;
-  /// Null where there is none.
-  const int32_t *map(int64_t space, int64_t block) const;
+  const Buffer &coordinates(int64_t block) const;
+  std::byte *param(int64_t param) const;
+  std::byte *field(int64_t function) const;
+  /// Empty where there is none.
+  const Buffer &map(int64_t space, int64_t block) const;
+  bool isBound(int64_t function) const { return fields[function].borrowed; }
+  bool isDeterministic() const { return deterministic; }
 
   bool isMapped(int64_t space) const;
   /// The DoFs of one component.
@@ -48,12 +53,20 @@ public:
   Revision revision() const { return latest; }
   /// When what a kernel reads through this slot last changed.
   Revision revision(const nek_slot &slot, int64_t block) const;
+  Revision mapRevision(int64_t space, int64_t block) const;
+  /// When a size, an address or a map last changed, and not only values.
+  Revision structureRevision() const { return restructured; }
 
   const nek_module &module;
+  Device &device;
 
 private:
   struct Array {
+    std::byte *data() const { return borrowed ? borrowed : buffer.data(); }
+
     Buffer buffer;
+    /// Stands in for the buffer of a bound field.
+    std::byte *borrowed = nullptr;
     /// Elements of a block, DoFs of a map, values of a field or param. Nothing
     /// while it is not set.
     std::optional<int64_t> size;
@@ -62,6 +75,13 @@ private:
 
   template <typename T>
   void store(Array &array, std::span<const T> values, int64_t size);
+  /// Stores the values of `name` in the module's precision.
+  void storeRounded(Array &array, std::span<const double> values,
+                    const char *name);
+  /// Records a change to an array whose data was at `before`.
+  void touch(Array &array, int64_t size, const std::byte *before);
+
+  void requireField(int64_t function, const void *values, int64_t count) const;
 
   /// Unsets the fields in a space, except those that suit a size of `dofs`.
   void unsetFields(int64_t space, std::optional<int64_t> dofs);
@@ -72,9 +92,13 @@ private:
   /// By space, then block.
   std::vector<std::vector<Array>> maps;
   std::vector<Array> params;
+  /// As the caller gave them.
+  std::vector<std::vector<double>> paramValues;
   /// By function.
   std::vector<Array> fields;
+  bool deterministic = true;
   Revision latest = 1;
+  Revision restructured = 1;
 };
 
 } // namespace nek

@@ -195,7 +195,7 @@ def test_adjacent_vectors_do_not_overlap(build, rng):
 
 def test_create_checks_its_arguments(build):
     module, out = build(SOURCE), c_void_p(1)
-    assert_fails(UNSUPPORTED, "no device `cuda`", call, "create", module, "cuda", byref(out))
+    assert_fails(UNSUPPORTED, "no device `gpu`", call, "create", module, "gpu", byref(out))
     assert out.value is None
     assert_fails(ARGUMENT, "`device` is null", Context, module, None)
     assert_fails(ARGUMENT, "`module` is null", Context, None)

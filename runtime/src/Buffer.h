@@ -1,0 +1,56 @@
+// Memory on a device, with an owner.
+
+#ifndef NEK_RUNTIME_BUFFER_H
+#define NEK_RUNTIME_BUFFER_H
+
+#include "Device.h"
+
+#include <ranges>
+#include <vector>
+
+namespace nek {
+
+/// It is not initialised, and moves only when its size changes.
+class Buffer {
+public:
+  /// A new size loses the contents. A failure changes nothing.
+  void resize(Device &device, int64_t count, int64_t valueBytes);
+
+  /// Becomes a copy of host memory. A failure to allocate changes nothing.
+  template <std::ranges::contiguous_range Range>
+  void assign(Device &device, const Range &values) {
+    resize(device, std::ssize(values), sizeof(*values.data()));
+    if (memory)
+      device.copy(data(), values.data(), bytes());
+  }
+
+  /// A copy in host memory.
+  template <typename T>
+  std::vector<T> read() const {
+    std::vector<T> values(bytes() / sizeof(T));
+    if (memory)
+      memory.get_deleter().device->copy(values.data(), data(), bytes());
+    return values;
+  }
+
+  template <typename T = std::byte>
+  T *data() const {
+    return static_cast<T *>(memory.get());
+  }
+
+  int64_t bytes() const { return memory ? memory.get_deleter().bytes : 0; }
+
+private:
+  struct Release {
+    void operator()(void *memory) const { device->release(memory, bytes); }
+
+    Device *device;
+    int64_t bytes;
+  };
+
+  std::unique_ptr<void, Release> memory = {nullptr, Release()};
+};
+
+} // namespace nek
+
+#endif // NEK_RUNTIME_BUFFER_H
