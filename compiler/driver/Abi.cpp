@@ -9,13 +9,14 @@ using namespace llvm;
 
 namespace nekc {
 
-const nir::KernelInfo *Abi::findKernel(nir::KernelRole role, size_t block,
+const nir::KernelInfo *Abi::findKernel(Target target, nir::KernelRole role,
+                                       size_t block,
                                        std::optional<size_t> subject) const {
-  auto found = find_if(kernels, [&](const nir::KernelInfo &kernel) {
+  auto found = find_if(kernels(target), [&](const nir::KernelInfo &kernel) {
     return kernel.role == role && std::cmp_equal(kernel.block, block) &&
            (!subject || std::cmp_equal(kernel.subject, *subject));
   });
-  return found == kernels.end() ? nullptr : &*found;
+  return found == kernels(target).end() ? nullptr : &*found;
 }
 
 int Abi::localDofs(size_t block, size_t space) const {

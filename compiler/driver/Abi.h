@@ -4,22 +4,38 @@
 #define NEKC_DRIVER_ABI_H
 
 #include "dialect/KernelInfo.h"
+#include "driver/GpuImage.h"
 #include "frontend/Program.h"
 
 #include "llvm/Support/Error.h"
 
 namespace nekc {
 
+enum class Target : uint8_t { Cpu, Cuda };
+
 struct Abi {
   std::string prefix;
   Program program;
-  std::vector<nir::KernelInfo> kernels;
+  bool singlePrecision = false;
+  /// Where the operators run. The geometry's kernels are always for the CPU.
+  std::vector<Target> targets;
   std::vector<std::string> cpuFeatures;
+  std::vector<nir::KernelInfo> cpuKernels;
+  std::vector<Gpu> gpus;
+  std::vector<nir::KernelInfo> gpuKernels;
+  GpuImage gpuImage;
 
   std::string descriptorSymbol() const { return prefix + "_module"; }
+  std::string imageSymbol() const { return prefix + "_cuda_image"; }
+  int64_t valueBytes() const { return singlePrecision ? 4 : 8; }
+
+  const std::vector<nir::KernelInfo> &kernels(Target target) const {
+    return target == Target::Cpu ? cpuKernels : gpuKernels;
+  }
 
   /// Null where there is no such kernel. A jacobian kernel has no subject.
-  const nir::KernelInfo *findKernel(nir::KernelRole role, size_t block,
+  const nir::KernelInfo *findKernel(Target target, nir::KernelRole role,
+                                    size_t block,
                                     std::optional<size_t> subject = {}) const;
 
   /// Of a space on a block; 0 where it does not exist there.
@@ -28,6 +44,11 @@ struct Abi {
   /// What a kernel's argument is called in C: in_u, param_mu, stored.
   std::string slotName(const nir::Slot &slot) const;
 };
+
+inline bool belongsToOperator(const nir::KernelInfo &kernel) {
+  return kernel.role == nir::KernelRole::Apply ||
+         kernel.role == nir::KernelRole::Setup;
+}
 
 /// The prefix that was asked for, if it is valid, or else one from the path.
 llvm::Expected<std::string>

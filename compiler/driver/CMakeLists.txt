@@ -15,11 +15,18 @@ nekc_library(nekc-driver
   Descriptor.cpp
   Errors.cpp
   Explain.cpp
+  Gpu.cpp
+  GpuImage.cpp
   Header.cpp
   Linker.cpp
   Lowering.cpp
+  Machine.cpp
   OutputFiles.cpp
+  Ptx.cpp
   RegisterUse.cpp
+  Targets.cpp
+  Toolkit.cpp
+  Workspace.cpp
   LINK nekc-frontend nekc-irgen nekc-pipeline nekc-llvm)
 target_include_directories(nekc-driver PRIVATE
   ${runtime_include} ${CMAKE_CURRENT_BINARY_DIR})

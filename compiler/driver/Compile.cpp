@@ -10,9 +10,9 @@
 #include "driver/Linker.h"
 #include "driver/Lowering.h"
 #include "driver/OutputFiles.h"
+#include "driver/Ptx.h"
 
 #include "llvm/ADT/SmallString.h"
-#include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/Path.h"
 
 using llvm::createStringError;
@@ -40,17 +40,27 @@ static Error checkHandWritten(const CompileOptions &options) {
     return needsSource("--only");
   if (options.prefix)
     return needsSource("--prefix");
+  if (options.forCuda)
+    return createStringError(
+        "--target cuda needs a .nek file: hand-written NektarIR exports "
+        "functions on the host's memory, and describes no kernels to launch");
+  if (options.singlePrecision)
+    return createStringError("--precision f32 needs a .nek file: hand-written "
+                             "NektarIR states its own types");
   return Error::success();
+}
+
+static std::string print(const llvm::Module &module) {
+  std::string text;
+  llvm::raw_string_ostream(text) << module;
+  return text;
 }
 
 static Expected<std::string> runBackEnd(llvm::Module &module, const Cpu &cpu,
                                         Emit emit) {
   optimize(module, cpu);
-  if (emit == Emit::LLVM) {
-    std::string text;
-    llvm::raw_string_ostream(text) << module;
-    return text;
-  }
+  if (emit == Emit::LLVM)
+    return print(module);
   if (emit == Emit::Assembly)
     return emitMachineCode(module, cpu, llvm::CodeGenFileType::AssemblyFile);
   std::string object =
@@ -58,46 +68,111 @@ static Expected<std::string> runBackEnd(llvm::Module &module, const Cpu &cpu,
   return emit == Emit::Shared ? linkSharedLibrary(object) : object;
 }
 
+static Expected<std::string> runBackEnd(llvm::Module &module, const Gpu &gpu,
+                                        const CompileOptions &options) {
+  Expected<Toolkit> toolkit = findToolkit(options.cuda.toolkitFolder);
+  if (!toolkit)
+    return toolkit.takeError();
+  if (Error error = optimize(module, gpu, *toolkit))
+    return error;
+  return options.emit == Emit::LLVM ? print(module) : emitPtx(module, gpu);
+}
+
+static bool launchAlike(const nir::KernelInfo &a, const nir::KernelInfo &b) {
+  auto launch = [](const nir::KernelInfo &kernel) {
+    return std::tie(kernel.symbol, kernel.width, kernel.threads,
+                    kernel.sharedBytes, kernel.scratchBytes,
+                    kernel.storedValues);
+  };
+  return launch(a) == launch(b);
+}
+
+/// `lowered` has an entry for each of the ABI's GPUs.
+static Error addGpuCode(llvm::ArrayRef<Lowered> lowered,
+                        const CudaOptions &options, Abi &abi) {
+  abi.targets.push_back(Target::Cuda);
+  abi.gpuKernels = lowered.front().kernels;
+  std::vector<GpuModule> modules;
+  for (auto [gpu, code] : llvm::zip_equal(abi.gpus, lowered)) {
+    // One descriptor serves them all.
+    if (!std::ranges::equal(code.kernels, abi.gpuKernels, launchAlike))
+      return createStringError("the passes scheduled " + gpu.name() + " and " +
+                               abi.gpus.front().name() + " differently");
+    modules.push_back({gpu, code.module.get()});
+  }
+  return options.backEnd(modules, options.toolkitFolder).moveInto(abi.gpuImage);
+}
+
+static Expected<Abi> buildAbi(const std::string &prefix, Program program,
+                              const CompileOptions &options,
+                              const Targets &targets,
+                              llvm::ArrayRef<Lowered> lowered) {
+  Abi abi;
+  abi.prefix = prefix;
+  abi.program = std::move(program);
+  abi.singlePrecision = options.singlePrecision;
+  abi.cpuFeatures = targets.cpu.features;
+  abi.cpuKernels = lowered.front().kernels;
+  abi.gpus = targets.gpus;
+  if (options.forCpu)
+    abi.targets.push_back(Target::Cpu);
+  if (options.forCuda)
+    if (Error error = addGpuCode(lowered.drop_front(), options.cuda, abi))
+      return error;
+  return abi;
+}
+
 /// Fills in `result` from `program`, or without one from the .mlir file.
 static Error generateCode(std::optional<Program> program,
-                          const CompileOptions &options, Compilation &result,
-                          llvm::raw_ostream &diagnostics) {
+                          const CompileOptions &options, const Targets &targets,
+                          Compilation &result, llvm::raw_ostream &diagnostics) {
   std::string prefix = "nektarir";
   if (program)
     if (Error error =
             choosePrefix(options.prefix, options.source.path).moveInto(prefix))
       return error;
 
-  llvm::LLVMContext context;
-  Expected<Lowered> lowered = lower(program ? &*program : nullptr, prefix,
-                                    options, result.cpu, context, diagnostics);
+  Expected<std::vector<Lowered>> lowered = lower(
+      program ? &*program : nullptr, prefix, options, targets, diagnostics);
   if (!lowered)
     return lowered.takeError();
-  if (!lowered->module) {
-    result.output = std::move(lowered->text);
+  Lowered &first = lowered->front();
+  if (!first.module) {
+    result.output = std::move(first.text);
     return Error::success();
   }
+  if (emitsOneGpu(options))
+    return runBackEnd(*first.module, targets.gpus.front(), options)
+        .moveInto(result.output);
 
   if (program) {
-    const Abi &abi = result.abi.emplace(Abi{prefix, std::move(*program),
-                                            std::move(lowered->kernels),
-                                            result.cpu.features});
-    if (Error error = addDescriptor(abi, *lowered->module))
+    if (Error error =
+            buildAbi(prefix, std::move(*program), options, targets, *lowered)
+                .moveInto(result.abi))
       return error;
-    if (Error error = generateHeader(abi, diagnostics).moveInto(result.header))
+    if (Error error = addDescriptor(*result.abi, *first.module))
+      return error;
+    if (Error error =
+            generateHeader(*result.abi, diagnostics).moveInto(result.header))
       return error;
   }
+  if (options.emit == Emit::Fatbin) {
+    result.output = result.abi->gpuImage.bytes;
+    return Error::success();
+  }
   if (options.reportRegisters)
-    recordRegisterUse(context, result.registers);
-  return runBackEnd(*lowered->module, result.cpu, options.emit)
+    recordRegisterUse(*first.context, result.registers);
+  return runBackEnd(*first.module, targets.cpu, options.emit)
       .moveInto(result.output);
 }
 
 Expected<Compilation> compile(const CompileOptions &options,
                               llvm::raw_ostream &diagnostics) {
+  Expected<Targets> targets = findTargets(options);
+  if (!targets)
+    return targets.takeError();
   Compilation result;
-  if (Error error = findCpu(options.cpu).moveInto(result.cpu))
-    return error;
+  result.cpu = targets->cpu;
 
   std::optional<Program> program;
   if (isHandWritten(options)) {
@@ -116,8 +191,8 @@ Expected<Compilation> compile(const CompileOptions &options,
       return reportedError();
   }
 
-  if (Error error =
-          generateCode(std::move(program), options, result, diagnostics))
+  if (Error error = generateCode(std::move(program), options, *targets, result,
+                                 diagnostics))
     return error;
   return result;
 }
@@ -131,10 +206,8 @@ Expected<Compilation> compileProgram(CompileOptions options,
 }
 
 static std::string defaultOutputPath(const CompileOptions &options) {
-  const EmitKind *kind = llvm::find_if(kEmitKinds, [&](const EmitKind &kind) {
-    return kind.emit == options.emit;
-  });
-  return (path::stem(options.source.path) + kind->extension).str();
+  return (path::stem(options.source.path) + describe(options.emit).extension)
+      .str();
 }
 
 static std::string withExtension(StringRef file, StringRef extension) {
@@ -170,7 +243,7 @@ Error compileToFiles(const CompileOptions &options, const OutputOptions &output,
 
   std::vector<OutputFile> files = {
       {target, compiled->output, options.emit == Emit::Shared}};
-  if (compiled->abi && options.emit >= Emit::Object && !isStream(target))
+  if (compiled->abi && options.emit >= Emit::Fatbin && !isStream(target))
     addHeaders(target, compiled->header, files);
   std::string depfile;
   if (wantsDepfile) {

@@ -16,10 +16,11 @@ struct Compilation {
   /// The files that were read, the main one first.
   std::vector<std::string> inputs;
   Cpu cpu;
-  /// These two exist for a .nek file, from `Emit::LLVM` down.
+  /// These two exist for a .nek file, unless the output is MLIR or one GPU's
+  /// code.
   std::optional<Abi> abi;
   std::string header;
-  /// By symbol, if the options ask for it.
+  /// Of the CPU's kernels by symbol, if the options ask for it.
   llvm::StringMap<RegisterUse> registers;
 };
 

@@ -87,12 +87,15 @@ public:
   void build();
 
 private:
-  Record<nek_kernel> describeKernel(const KernelInfo *kernel);
+  Record<nek_kernel> describeKernel(const KernelInfo *kernel,
+                                    Target target = Target::Cpu);
+  Record<nek_kernels> describeKernels(Target target, size_t op, int block);
   Record<nek_block> describeBlock(size_t index);
   Record<nek_function> describeFunction(const Function &function);
   Record<nek_param> describeParam(const Param &param);
   Record<nek_block_operator> describeBlockOperator(size_t op, int block);
   Record<nek_operator> describeOperator(size_t index);
+  void describeImage(Record<nek_module> &record);
 
   llvm::GlobalVariable *define(Constant *value);
   Constant *null() {
@@ -140,7 +143,8 @@ llvm::GlobalVariable *DescriptorBuilder::define(Constant *value) {
   return global;
 }
 
-Record<nek_kernel> DescriptorBuilder::describeKernel(const KernelInfo *kernel) {
+Record<nek_kernel> DescriptorBuilder::describeKernel(const KernelInfo *kernel,
+                                                     Target target) {
   Record<nek_kernel> record(context);
   if (!kernel)
     return record;
@@ -149,12 +153,15 @@ Record<nek_kernel> DescriptorBuilder::describeKernel(const KernelInfo *kernel) {
         .set(&nek_slot::kind, kernel->slots[index].kind)
         .set(&nek_slot::index, kernel->slots[index].index);
   };
+  if (target == Target::Cpu)
+    record.point(&nek_kernel::function, module.getFunction(kernel->symbol));
   return record.point(&nek_kernel::name, string(kernel->symbol))
-      .point(&nek_kernel::function, module.getFunction(kernel->symbol))
       .set(&nek_kernel::n_slots, kernel->slots.size())
       .point(&nek_kernel::slots, records(kernel->slots.size(), describeSlot))
       .set(&nek_kernel::width, kernel->width)
-      .set(&nek_kernel::scratch_bytes, kernel->scratchBytes);
+      .set(&nek_kernel::scratch_bytes, kernel->scratchBytes)
+      .set(&nek_kernel::threads, kernel->threads)
+      .set(&nek_kernel::shared_bytes, kernel->sharedBytes);
 }
 
 Record<nek_block> DescriptorBuilder::describeBlock(size_t index) {
@@ -169,9 +176,11 @@ Record<nek_block> DescriptorBuilder::describeBlock(size_t index) {
     return Record<nek_element>(context)
         .set(&nek_element::n_dofs, abi.localDofs(index, space))
         .nest(&nek_element::nodes,
-              describeKernel(abi.findKernel(KernelRole::Nodes, index, space)));
+              describeKernel(abi.findKernel(Target::Cpu, KernelRole::Nodes,
+                                            index, space)));
   };
-  const KernelInfo *jacobian = abi.findKernel(KernelRole::Jacobian, index);
+  const KernelInfo *jacobian =
+      abi.findKernel(Target::Cpu, KernelRole::Jacobian, index);
   return Record<nek_block>(context)
       .point(&nek_block::name, string(block.name))
       .point(&nek_block::shape, string(name(block.shape)))
@@ -200,17 +209,24 @@ Record<nek_param> DescriptorBuilder::describeParam(const Param &param) {
       .point(&nek_param::defaults, numbers(param.defaults));
 }
 
+Record<nek_kernels> DescriptorBuilder::describeKernels(Target target, size_t op,
+                                                       int block) {
+  const KernelInfo *setup =
+      abi.findKernel(target, KernelRole::Setup, block, op);
+  const KernelInfo *apply =
+      abi.findKernel(target, KernelRole::Apply, block, op);
+  return Record<nek_kernels>(context)
+      .nest(&nek_kernels::setup, describeKernel(setup, target))
+      .nest(&nek_kernels::apply, describeKernel(apply, target))
+      .set(&nek_kernels::stored_values, apply ? apply->storedValues : 0);
+}
+
 Record<nek_block_operator> DescriptorBuilder::describeBlockOperator(size_t op,
                                                                     int block) {
-  const KernelInfo *apply = abi.findKernel(KernelRole::Apply, block, op);
-  Record<nek_kernels> cpu(context);
-  cpu.nest(&nek_kernels::setup,
-           describeKernel(abi.findKernel(KernelRole::Setup, block, op)))
-      .nest(&nek_kernels::apply, describeKernel(apply))
-      .set(&nek_kernels::stored_values, apply->storedValues);
   return Record<nek_block_operator>(context)
       .set(&nek_block_operator::block, block)
-      .nest(&nek_block_operator::cpu, cpu);
+      .nest(&nek_block_operator::cpu, describeKernels(Target::Cpu, op, block))
+      .nest(&nek_block_operator::gpu, describeKernels(Target::Cuda, op, block));
 }
 
 Record<nek_operator> DescriptorBuilder::describeOperator(size_t index) {
@@ -228,6 +244,18 @@ Record<nek_operator> DescriptorBuilder::describeOperator(size_t index) {
       }));
 }
 
+void DescriptorBuilder::describeImage(Record<nek_module> &record) {
+  const std::string &bytes = abi.gpuImage.bytes;
+  llvm::GlobalVariable *image = define(
+      llvm::ConstantDataArray::getString(context, bytes, /*AddNull=*/false));
+  // Only an alias is exported, which another library could interpose.
+  llvm::GlobalAlias::create(llvm::GlobalValue::ExternalLinkage,
+                            abi.imageSymbol(), image);
+  record.point(&nek_module::gpu_image, image)
+      .set(&nek_module::gpu_image_bytes, bytes.size())
+      .point(&nek_module::gpu_architectures, string(joinNames(abi.gpus, ",")));
+}
+
 void DescriptorBuilder::build() {
   llvm::SmallVector<Constant *> spaces;
   for (const std::string &space : program.spaces)
@@ -235,7 +263,7 @@ void DescriptorBuilder::build() {
 
   Record<nek_module> record(context);
   record.set(&nek_module::abi_version, NEK_ABI_VERSION)
-      .set(&nek_module::value_bytes, sizeof(double))
+      .set(&nek_module::value_bytes, abi.valueBytes())
       .point(&nek_module::cpu_features,
              string(llvm::join(abi.cpuFeatures, ",")))
       .set(&nek_module::dim, program.dim)
@@ -260,6 +288,8 @@ void DescriptorBuilder::build() {
       .point(&nek_module::operators,
              records(program.operators.size(),
                      [&](size_t i) { return describeOperator(i); }));
+  if (!abi.gpus.empty())
+    describeImage(record);
 
   llvm::GlobalVariable *descriptor =
       define(llvm::ConstantStruct::getAnon(record.words));
@@ -272,9 +302,10 @@ llvm::Error addDescriptor(const Abi &abi, llvm::Module &module) {
   // Only a pipeline of the user's own can lose a kernel.
   for (auto [index, op] : llvm::enumerate(abi.program.operators))
     for (const Operator::OnBlock &onBlock : op.blocks)
-      if (!abi.findKernel(KernelRole::Apply, onBlock.block, index))
-        return llvm::createStringError(
-            "the passes left no kernel for operator `" + op.name + "`");
+      for (Target target : abi.targets)
+        if (!abi.findKernel(target, KernelRole::Apply, onBlock.block, index))
+          return llvm::createStringError(
+              "the passes left no kernel for operator `" + op.name + "`");
   DescriptorBuilder(abi, module).build();
   return llvm::Error::success();
 }

@@ -41,10 +41,6 @@ static std::string describe(const Rule &rule) {
                  llvm::join(counts, ", "), pointCount(rule));
 }
 
-static bool belongsToOperator(const KernelInfo &kernel) {
-  return kernel.role == KernelRole::Apply || kernel.role == KernelRole::Setup;
-}
-
 static std::string purpose(const Program &program, const KernelInfo &kernel) {
   switch (kernel.role) {
   case KernelRole::Apply:
@@ -70,8 +66,36 @@ static void printRules(llvm::raw_ostream &out, const Operator &op, int block) {
   }
 }
 
-static void printKernel(llvm::raw_ostream &out, const Compilation &compiled,
+static void printCpuUse(llvm::raw_ostream &out, const Compilation &compiled,
                         const KernelInfo &kernel) {
+  printRow(out, "scratch", formatv("{0} bytes", kernel.scratchBytes));
+  RegisterUse use = compiled.registers.lookup(kernel.symbol);
+  printRow(out, "registers",
+           formatv("{0} vector; {1} spills, {2} reloads, {3} bytes of stack",
+                   use.vectorRegisters, use.spills, use.reloads,
+                   use.stackBytes));
+}
+
+static void printGpuUse(llvm::raw_ostream &out, const Abi &abi,
+                        const KernelInfo &kernel) {
+  printRow(out, "threads", formatv("{0} a block", kernel.threads));
+  printRow(out, "shared", formatv("{0} bytes a block", kernel.sharedBytes));
+  printRow(out, "scratch", formatv("{0} bytes a block", kernel.scratchBytes));
+  for (const auto &[number, byKernel] : abi.gpuImage.registers) {
+    // Left out, not zero, if ptxas has changed the wording of its report.
+    auto use = byKernel.find(kernel.symbol);
+    if (use != byKernel.end())
+      printRow(
+          out, Gpu{number}.name(),
+          formatv(
+              "{0} registers; {1} bytes spilled, {2} reloaded, {3} of stack",
+              use->second.registers, use->second.spillBytes,
+              use->second.reloadBytes, use->second.stackBytes));
+  }
+}
+
+static void printKernel(llvm::raw_ostream &out, const Compilation &compiled,
+                        Target target, const KernelInfo &kernel) {
   const Abi &abi = *compiled.abi;
   const Block &block = abi.program.blocks[kernel.block];
   out << formatv("\n{0}: {1} on {2} ({3}{4})\n", kernel.symbol,
@@ -88,18 +112,27 @@ static void printKernel(llvm::raw_ostream &out, const Compilation &compiled,
   for (const auto &[topic, text] : kernel.notes)
     printRow(out, topic, text);
 
-  printRow(out, "width", formatv("{0} at a time", kernel.width));
+  printRow(out, "width",
+           formatv("{0} {1}", kernel.width,
+                   target == Target::Cpu ? "at a time" : "elements a block"));
   printRow(out, "flops", formatv("{0} an element", kernel.flops));
   printRow(out, "bytes", formatv("{0} an element", kernel.bytes));
   if (kernel.role == KernelRole::Apply)
     printRow(out, "stored",
              formatv("{0} values an element", kernel.storedValues));
-  printRow(out, "scratch", formatv("{0} bytes", kernel.scratchBytes));
-  RegisterUse use = compiled.registers.lookup(kernel.symbol);
-  printRow(out, "registers",
-           formatv("{0} vector; {1} spills, {2} reloads, {3} bytes of stack",
-                   use.vectorRegisters, use.spills, use.reloads,
-                   use.stackBytes));
+  if (target == Target::Cpu)
+    printCpuUse(out, compiled, kernel);
+  else
+    printGpuUse(out, abi, kernel);
+}
+
+static void printKernels(llvm::raw_ostream &out, const Compilation &compiled,
+                         Target target) {
+  // Operators first: the other kernels run once for a mesh.
+  for (bool ofOperator : {true, false})
+    for (const KernelInfo &kernel : compiled.abi->kernels(target))
+      if (belongsToOperator(kernel) == ofOperator)
+        printKernel(out, compiled, target, kernel);
 }
 
 llvm::Error explain(CompileOptions options, llvm::raw_ostream &out,
@@ -109,14 +142,14 @@ llvm::Error explain(CompileOptions options, llvm::raw_ostream &out,
   if (!compiled)
     return compiled.takeError();
 
-  const Cpu &cpu = compiled->cpu;
-  out << formatv("Compiled for {0}, with {1} doubles a vector.\n", cpu.name,
-                 cpu.width());
-  // Operators first: the other kernels run once for a mesh.
-  for (bool ofOperator : {true, false})
-    for (const KernelInfo &kernel : compiled->abi->kernels)
-      if (belongsToOperator(kernel) == ofOperator)
-        printKernel(out, *compiled, kernel);
+  if (options.forCuda) {
+    out << formatv("Compiled for {0}.\n", joinNames(compiled->abi->gpus, ", "));
+    printKernels(out, *compiled, Target::Cuda);
+    out << "\n";
+  }
+  out << formatv("Compiled for {0}, with {1} doubles a vector.\n",
+                 compiled->cpu.name, compiled->cpu.width());
+  printKernels(out, *compiled, Target::Cpu);
   return llvm::Error::success();
 }
 

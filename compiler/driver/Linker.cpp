@@ -2,11 +2,8 @@
 
 #include "driver/Linker.h"
 
-#include "driver/OutputFiles.h"
+#include "driver/Workspace.h"
 
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 
 using namespace llvm;
@@ -19,26 +16,19 @@ Expected<std::string> linkSharedLibrary(StringRef object) {
     return createStringError(
         "--emit shared links with `cc`, which is not on the PATH");
 
-  SmallString<128> folder;
-  if (std::error_code error = sys::fs::createUniqueDirectory("nekc", folder))
-    return createStringError("cannot make a temporary folder: " +
-                             error.message());
-  scope_exit removeFolder(
-      [&] { std::ignore = sys::fs::remove_directories(folder); });
-  std::string objectPath = (folder + "/module.o").str();
-  std::string libraryPath = (folder + "/module.so").str();
-  if (Error error = writeFiles({OutputFile{objectPath, object}}))
-    return error;
-
-  // Bound here, or the descriptor could reach the kernels of another library
-  // with the same prefix.
-  if (sys::ExecuteAndWait(*cc, {*cc, "-shared", "-Wl,-Bsymbolic-functions",
-                                "-o", libraryPath, objectPath, "-lm"}) != 0)
-    return createStringError("`" + *cc + "` failed to link the library");
-  auto library = MemoryBuffer::getFile(libraryPath);
-  if (!library)
-    return createFileError(libraryPath, library.getError());
-  return (*library)->getBuffer().str();
+  return Workspace::with([&](const Workspace &files) -> Expected<std::string> {
+    if (Error error = files.write("module.o", object))
+      return error;
+    // Bound here, or the descriptor could reach the kernels of another library
+    // with the same prefix.
+    Expected<std::string> log =
+        files.run({*cc, "-shared", "-Wl,-Bsymbolic-functions", "-o",
+                   files.path("module.so"), files.path("module.o"), "-lm"},
+                  "link the library");
+    if (!log)
+      return log.takeError();
+    return files.read("module.so");
+  });
 }
 
 } // namespace nekc

@@ -2,6 +2,7 @@
 
 #include "driver/Lowering.h"
 
+#include "driver/Abi.h"
 #include "driver/Errors.h"
 #include "driver/Pipeline.h"
 #include "irgen/IRGen.h"
@@ -61,23 +62,64 @@ static Error parsePasses(mlir::OpPassManager &passes, StringRef text) {
                            StringRef(message).rtrim());
 }
 
+/// Of a module that is only for CUDA, the CPU gets just the geometry's kernels.
+static bool compilesOperators(const CompileOptions &options,
+                              const PipelineOptions &pipeline) {
+  return pipeline.gpu || options.forCpu;
+}
+
 static Error addPasses(mlir::OpPassManager &passes,
-                       const CompileOptions &options, const Cpu &cpu) {
-  if (options.passPipeline)
+                       const CompileOptions &options,
+                       const PipelineOptions &pipeline) {
+  if (options.passPipeline && compilesOperators(options, pipeline))
     return parsePasses(passes, *options.passPipeline);
-  PipelineOptions pipeline;
-  pipeline.optimize = options.optimize;
-  pipeline.width = options.optimize ? cpu.width() : 1;
-  pipeline.algorithm = options.algorithm;
-  pipeline.cut = options.cut;
   buildPipeline(passes, pipeline, lastLevel(options.emit));
   return Error::success();
 }
 
-Expected<Lowered> lower(const Program *program, StringRef prefix,
-                        const CompileOptions &options, const Cpu &cpu,
-                        llvm::LLVMContext &llvmContext,
-                        llvm::raw_ostream &diagnostics) {
+static void eraseUnneededKernels(mlir::ModuleOp module,
+                                 const CompileOptions &options,
+                                 const PipelineOptions &pipeline) {
+  for (mlir::Operation &op : llvm::make_early_inc_range(module.getOps()))
+    if (std::optional<nir::KernelInfo> kernel = nir::getKernelInfo(&op))
+      if (belongsToOperator(*kernel) ? !compilesOperators(options, pipeline)
+                                     : pipeline.gpu.has_value())
+        op.erase();
+}
+
+static Error runPipeline(mlir::ModuleOp module, const CompileOptions &options,
+                         const PipelineOptions &pipeline,
+                         mlir::TimingScope &timing) {
+  auto passes = mlir::PassManager::on<mlir::ModuleOp>(
+      module.getContext(), mlir::PassManager::Nesting::Implicit);
+  if (Error error = addPasses(passes, options, pipeline))
+    return error;
+  if (options.useMlirFlags &&
+      mlir::failed(mlir::applyPassManagerCLOptions(passes)))
+    return reportedError();
+  passes.enableTiming(timing);
+  return mlir::failed(passes.run(module)) ? reportedError() : Error::success();
+}
+
+static Error takeResults(mlir::ModuleOp module, StringRef prefix, Emit emit,
+                         Lowered &lowered) {
+  lowered.kernels = nir::collectKernels(module);
+  if (emit <= Emit::LLVMDialect) {
+    llvm::raw_string_ostream out(lowered.text);
+    module.print(out);
+    return Error::success();
+  }
+  lowered.context = std::make_unique<llvm::LLVMContext>();
+  // The module's name reaches the object, so it must not be a path.
+  lowered.module =
+      mlir::translateModuleToLLVMIR(module, *lowered.context, prefix);
+  return lowered.module ? Error::success() : reportedError();
+}
+
+Expected<std::vector<Lowered>> lower(const Program *program, StringRef prefix,
+                                     const CompileOptions &options,
+                                     const Targets &targets,
+                                     llvm::raw_ostream &diagnostics) {
   mlir::DialectRegistry registry;
   registerDialects(registry);
   mlir::MLIRContext context(registry);
@@ -95,48 +137,45 @@ Expected<Lowered> lower(const Program *program, StringRef prefix,
   mlir::SourceMgrDiagnosticHandler handler(sources, &context, diagnostics);
 
   mlir::DefaultTimingManager timing;
-  auto passes = mlir::PassManager::on<mlir::ModuleOp>(
-      &context, mlir::PassManager::Nesting::Implicit);
-  if (Error error = addPasses(passes, options, cpu))
-    return error;
-  if (options.useMlirFlags) {
+  if (options.useMlirFlags)
     mlir::applyDefaultTimingManagerCLOptions(timing);
-    if (mlir::failed(mlir::applyPassManagerCLOptions(passes)))
-      return reportedError();
-  }
   mlir::TimingScope total = timing.getRootScope();
-  passes.enableTiming(total);
 
   mlir::TimingScope reading = total.nest(program ? "Generate IR" : "Parse");
-  mlir::OwningOpRef<mlir::ModuleOp> module =
+  mlir::OwningOpRef<mlir::ModuleOp> source =
       program ? generateIR(context, *program, prefix)
               : mlir::parseSourceFile<mlir::ModuleOp>(sources, &context);
   reading.stop();
-  if (!module || mlir::failed(passes.run(*module)))
+  if (!source)
     return reportedError();
 
-  mlir::TimingScope output = total.nest("Output");
-  Lowered lowered;
-  lowered.kernels = nir::collectKernels(*module);
-  if (options.emit <= Emit::LLVMDialect) {
-    llvm::raw_string_ostream out(lowered.text);
-    module->print(out);
-    return lowered;
+  std::vector<Lowered> results;
+  for (const PipelineOptions &pipeline : choosePipelines(options, targets)) {
+    mlir::OwningOpRef<mlir::ModuleOp> module = source->clone();
+    if (program)
+      eraseUnneededKernels(*module, options, pipeline);
+    if (Error error = runPipeline(*module, options, pipeline, total))
+      return error;
+    mlir::TimingScope output = total.nest("Output");
+    if (Error error =
+            takeResults(*module, prefix, options.emit, results.emplace_back()))
+      return error;
   }
-  // The module's name reaches the object, so it must not be a path.
-  lowered.module = mlir::translateModuleToLLVMIR(*module, llvmContext, prefix);
-  if (!lowered.module)
-    return reportedError();
-  return lowered;
+  return results;
 }
 
 Expected<std::string> describePipeline(const CompileOptions &options) {
-  Expected<Cpu> cpu = findCpu(options.cpu);
-  if (!cpu)
-    return cpu.takeError();
+  Expected<Targets> targets = findTargets(options);
+  if (!targets)
+    return targets.takeError();
+  const std::vector<PipelineOptions> all = choosePipelines(options, *targets);
+  const PipelineOptions &pipeline =
+      *llvm::find_if(all, [&](const PipelineOptions &candidate) {
+        return compilesOperators(options, candidate);
+      });
   mlir::OpPassManager passes(mlir::ModuleOp::getOperationName(),
                              mlir::OpPassManager::Nesting::Implicit);
-  if (Error error = addPasses(passes, options, *cpu))
+  if (Error error = addPasses(passes, options, pipeline))
     return error;
   std::string text;
   llvm::raw_string_ostream out(text);

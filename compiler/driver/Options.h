@@ -3,6 +3,7 @@
 #ifndef NEKC_DRIVER_OPTIONS_H
 #define NEKC_DRIVER_OPTIONS_H
 
+#include "driver/GpuImage.h"
 #include "frontend/Frontend.h"
 
 namespace nekc {
@@ -17,7 +18,9 @@ enum class Emit : uint8_t {
   Loops,
   LLVMDialect,
   LLVM,
+  Ptx,
   Assembly,
+  Fatbin,
   Object,
   Shared,
 };
@@ -30,6 +33,7 @@ struct EmitKind {
   llvm::StringLiteral extension;
 };
 
+/// In the order of `Emit`.
 inline constexpr EmitKind kEmitKinds[] = {
     {Emit::SyntaxTree, "ast", ".ast"},
     {Emit::Forms, "forms", ".forms.mlir"},
@@ -39,9 +43,29 @@ inline constexpr EmitKind kEmitKinds[] = {
     {Emit::Loops, "loops", ".loops.mlir"},
     {Emit::LLVMDialect, "llvm-dialect", ".llvm-dialect.mlir"},
     {Emit::LLVM, "llvm", ".ll"},
+    {Emit::Ptx, "ptx", ".ptx"},
     {Emit::Assembly, "asm", ".s"},
+    {Emit::Fatbin, "fatbin", ".fatbin"},
     {Emit::Object, "obj", ".o"},
     {Emit::Shared, "shared", ".so"},
+};
+
+inline const EmitKind &describe(Emit emit) {
+  return kEmitKinds[static_cast<size_t>(emit)];
+}
+
+inline bool isGpuCode(Emit emit) {
+  return emit == Emit::Ptx || emit == Emit::Fatbin;
+}
+
+struct CudaOptions {
+  std::vector<std::string> architectures = {"sm_80", "sm_90"};
+  /// These two are as in `GpuOptions`.
+  std::string schedule = "auto";
+  int elementsPerBlock = 0;
+  /// By default, `findToolkit` searches.
+  std::optional<std::string> toolkitFolder;
+  GpuBackEnd *backEnd = buildFatbin;
 };
 
 struct CompileOptions {
@@ -50,9 +74,15 @@ struct CompileOptions {
   Emit emit = Emit::Object;
   /// Of the exported names; by default the file's stem, made an identifier.
   std::optional<std::string> prefix;
-  /// "native", or one of LLVM's names.
-  std::string cpu = "native";
-  /// These three are as in `PipelineOptions`.
+  /// Where the operators run: on one of these at least.
+  bool forCpu = true;
+  bool forCuda = false;
+  /// "native", or one of LLVM's names. By default it is native, or baseline
+  /// x86-64 if the operators are only for CUDA.
+  std::optional<std::string> cpu;
+  CudaOptions cuda;
+  /// These four are as in `PipelineOptions`.
+  bool singlePrecision = false;
   bool optimize = true;
   std::string algorithm = "auto";
   std::string cut = "auto";

@@ -1,4 +1,4 @@
-// `nekc bench`: throughput on one core, against the roofline.
+// `nekc bench`: throughput on one core or GPU, against the roofline.
 
 #include "harness/Bench.h"
 
@@ -27,6 +27,7 @@ namespace {
 /// Counts are of one application.
 struct Result {
   std::string name;
+  Target target = Target::Cpu;
   int64_t elements = 0;
   int64_t dofs = 0;
   int64_t flops = 0;
@@ -38,7 +39,8 @@ struct Result {
     return static_cast<double>(count) / timing.seconds;
   }
   double arithmeticShare() const {
-    return rate(flops) / roofline.flopsPerSecond;
+    return roofline.flopsPerSecond > 0 ? rate(flops) / roofline.flopsPerSecond
+                                       : 0;
   }
   double bandwidthShare() const {
     return rate(bytes) / roofline.bytesPerSecond;
@@ -50,10 +52,10 @@ struct Result {
 /// The benchmark of one operator.
 class Benchmark {
 public:
-  Benchmark(const LoadedModule &module, size_t index,
+  Benchmark(const LoadedModule &module, Target target, size_t index,
             const BenchOptions &options)
-      : module(module), program(module.abi.program), index(index),
-        op(module.descriptor.operators[index]), options(options),
+      : module(module), program(module.abi.program), target(target),
+        index(index), op(module.descriptor.operators[index]), options(options),
         counted(countedFunctions(module.descriptor, op)) {}
 
   Expected<Result> run();
@@ -72,6 +74,7 @@ private:
 
   const LoadedModule &module;
   const Program &program;
+  Target target;
   size_t index;
   const nek_operator &op;
   const BenchOptions &options;
@@ -171,7 +174,7 @@ int64_t Benchmark::bytesThroughMaps(const nir::KernelInfo &kernel) const {
     if (domain.maps.contains(function.space))
       spaces.insert(function.space);
   }
-  int64_t bytes = values * int64_t{sizeof(double)};
+  int64_t bytes = values * module.abi.valueBytes();
   for (int space : spaces)
     bytes += localDofs(space) * int64_t{sizeof(int32_t)};
   return bytes;
@@ -185,22 +188,36 @@ Expected<Result> Benchmark::run() {
 
   Result result;
   result.name = op.name;
+  result.target = target;
   for (int64_t function : counted)
     result.dofs += program.functions[function].components *
                    uniqueDofs(program.functions[function].space);
   for (const Operator::OnBlock &onBlock : program.operators[index].blocks) {
-    const nir::KernelInfo &kernel =
-        *module.abi.findKernel(nir::KernelRole::Apply, onBlock.block, index);
+    const nir::KernelInfo &kernel = *module.abi.findKernel(
+        target, nir::KernelRole::Apply, onBlock.block, index);
     const int64_t elements = domain.meshes[onBlock.block].elements;
     result.elements += elements;
     result.flops += elements * kernel.flops;
     result.bytes += elements * kernel.bytes + bytesThroughMaps(kernel);
   }
   // In this order, since libnek refuses a CPU that the host is not.
-  result.timing = timeOperator(module.descriptor, op, domain, options.seconds);
+  const char *device = deviceName(target);
+  result.timing =
+      timeOperator(module.descriptor, device, op, domain, options.seconds);
+  if (target == Target::Cuda) {
+    result.roofline =
+        measureGpuRoofline(module.descriptor, device, result.bytes);
+    return result;
+  }
   result.roofline =
       measureRoofline(module.cpu.width(), module.cpu.has("fma"), result.bytes);
+  if (module.abi.singlePrecision)
+    result.roofline.flopsPerSecond *= 2;
   return result;
+}
+
+static const char *precision(const LoadedModule &module) {
+  return module.abi.singlePrecision ? "f32" : "f64";
 }
 
 static void printJson(const LoadedModule &module,
@@ -209,6 +226,8 @@ static void printJson(const LoadedModule &module,
   for (const Result &result : results)
     array.push_back(llvm::json::Object{
         {"operator", result.name},
+        {"target", deviceName(result.target)},
+        {"precision", precision(module)},
         {"cpu", module.cpu.name},
         {"elements", result.elements},
         {"dofs", result.dofs},
@@ -216,7 +235,10 @@ static void printJson(const LoadedModule &module,
         {"mdofs_per_second", result.rate(result.dofs) / 1e6},
         {"gflops_per_second", result.rate(result.flops) / 1e9},
         {"gbytes_per_second", result.rate(result.bytes) / 1e9},
-        {"peak_gflops_per_second", result.roofline.flopsPerSecond / 1e9},
+        {"peak_gflops_per_second",
+         result.target == Target::Cpu
+             ? llvm::json::Value(result.roofline.flopsPerSecond / 1e9)
+             : nullptr},
         {"peak_gbytes_per_second", result.roofline.bytesPerSecond / 1e9},
         {"roofline_share", result.share()},
         {"setup_seconds", result.timing.setupSeconds},
@@ -224,16 +246,20 @@ static void printJson(const LoadedModule &module,
   out << formatv("{0:2}\n", llvm::json::Value(std::move(array)));
 }
 
-static void printTable(const LoadedModule &module,
+static void printTable(const LoadedModule &module, Target target,
                        llvm::ArrayRef<Result> results, llvm::raw_ostream &out) {
   llvm::StringRef heading = "operator";
   size_t column = heading.size();
   for (const Result &result : results)
     column = std::max(column, result.name.size());
 
-  out << formatv(
-      "One {0} core, {1} doubles a vector. Compiled in {2:f2} s.\n\n",
-      module.cpu.name, module.cpu.width(), module.compileSeconds);
+  if (target == Target::Cpu)
+    out << formatv("One {0} core, {1} doubles a vector", module.cpu.name,
+                   module.cpu.width());
+  else
+    out << "CUDA device 0";
+  out << formatv(", in {0}. Compiled in {1:f2} s.\n\n", precision(module),
+                 module.compileSeconds);
   out << llvm::left_justify(heading, column)
       << "       DoFs   MDoF/s  GFLOP/s    GB/s  set-up/ms  roofline\n";
   for (const Result &result : results) {
@@ -258,11 +284,20 @@ Error bench(const CompileOptions &options, const BenchOptions &bench,
     return createStringError("--seconds must be from 0 to %.0f", kMaxSeconds);
 
   auto runAll = [&](const LoadedModule &module) -> Error {
-    std::vector<Result> results(module.abi.program.operators.size());
-    for (auto [index, result] : llvm::enumerate(results))
-      if (Error error = Benchmark(module, index, bench).run().moveInto(result))
-        return error;
-    (bench.json ? printJson : printTable)(module, results, out);
+    const size_t count = module.abi.program.operators.size();
+    std::vector<Result> results;
+    for (Target target : module.abi.targets) {
+      for (size_t index = 0; index < count; ++index)
+        if (Error error = Benchmark(module, target, index, bench)
+                              .run()
+                              .moveInto(results.emplace_back()))
+          return error;
+      if (!bench.json)
+        printTable(module, target, llvm::ArrayRef(results).take_back(count),
+                   out << (results.size() > count ? "\n" : ""));
+    }
+    if (bench.json)
+      printJson(module, results, out);
     return Error::success();
   };
   return withLoadedModule(options, diagnostics, runAll);

@@ -1,4 +1,4 @@
-// `nekc bench`: throughput on one core, against the roofline.
+// `nekc bench`: throughput on one core or GPU, against the roofline.
 
 #ifndef NEKC_HARNESS_BENCH_H
 #define NEKC_HARNESS_BENCH_H

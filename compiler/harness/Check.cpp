@@ -17,7 +17,7 @@ using llvm::formatv;
 namespace nekc::harness {
 
 /// Relative to the largest magnitude of the dense result.
-static constexpr double kTolerance = 1e-11;
+static constexpr double kDoubleTolerance = 1e-11, kSingleTolerance = 1e-4;
 
 namespace {
 
@@ -35,14 +35,22 @@ struct Deviation {
 
 } // namespace
 
+/// Of any kernel; and at least AVX-512's, so that most CPUs see the same data.
+static int widestBatch(const Abi &abi, Target target) {
+  int widest = 8;
+  for (const nir::KernelInfo &kernel : abi.kernels(target))
+    widest = std::max(widest, kernel.width);
+  return widest;
+}
+
 /// Tries the roughest data first, then what sqrt(u), log(det(I + grad(u))),
 /// acosh(u) and their like can take.
 static std::optional<Case> findCase(DenseEvaluator &dense,
                                     const Program &program, const Operator &op,
-                                    bool useMaps) {
+                                    int width, bool useMaps) {
   for (double spread : {1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5}) {
     for (double mean : {0.0, 0.5, 2.0}) {
-      Sample sample = drawSample(program, useMaps, {mean, spread});
+      Sample sample = drawSample(program, width, useMaps, {mean, spread});
       DenseResult expected = dense.apply(op, sample);
       if (std::isfinite(llvm::sum_of(expected.magnitudes)))
         return Case{std::move(sample), std::move(expected)};
@@ -51,14 +59,14 @@ static std::optional<Case> findCase(DenseEvaluator &dense,
   return std::nullopt;
 }
 
-static Session openSession(const LoadedModule &module, const Sample &sample,
-                           bool useMaps) {
+static Session openSession(const LoadedModule &module, Target target,
+                           const Sample &sample, bool useMaps) {
   Domain domain{sample.meshes, {}};
   for (auto [space, numbering] : llvm::enumerate(sample.numberings))
     if (useMaps && takesMap(space))
       domain.maps.emplace(space, numbering);
 
-  Session session(module.descriptor, domain);
+  Session session(module.descriptor, deviceName(target), domain);
   for (int64_t param = 0; param < module.descriptor.n_params; ++param)
     session.setParam(param, sample.params[param]);
   for (int64_t index = 0; index < module.descriptor.n_functions; ++index)
@@ -78,10 +86,10 @@ static double relativeError(ArrayRef<double> actual, ArrayRef<double> expected,
   return largest == 0 ? 0 : largest / scale;
 }
 
-static void compare(const LoadedModule &module, size_t index, const Case &data,
-                    bool useMaps, Deviation &worst) {
+static void compare(const LoadedModule &module, Target target, size_t index,
+                    const Case &data, bool useMaps, Deviation &worst) {
   const nek_operator &op = module.descriptor.operators[index];
-  Session session = openSession(module, data.sample, useMaps);
+  Session session = openSession(module, target, data.sample, useMaps);
   std::vector<double> x, expected = data.expected.y;
   for (int input : module.abi.program.operators[index].inputs)
     llvm::append_range(x, data.sample.functions[input]);
@@ -93,12 +101,16 @@ static void compare(const LoadedModule &module, size_t index, const Case &data,
 
   const double scale = *llvm::max_element(data.expected.magnitudes);
   std::vector<double> y(expected.size(), NAN);
+  const Session::Vector input = session.allocate(sizes.input),
+                        output = session.allocate(sizes.output);
   auto record = [&](const std::string &call) {
-    double error = relativeError(y, expected, scale);
+    double error = relativeError(session.read(output), expected, scale);
     if (error > worst.error)
       worst = {error, call + (useMaps ? " through a map" : "")};
   };
-  session.apply(op, x.data(), y.data());
+  session.write(input, x);
+  session.write(output, y);
+  session.apply(op, input, output);
   record("nek_apply");
 
   // Padding has no magnitude, and so starts as the zero that it must end as.
@@ -108,29 +120,35 @@ static void compare(const LoadedModule &module, size_t index, const Case &data,
     entry = magnitude * random.uniform();
     sum += entry;
   }
-  session.applyAdd(op, x.data(), y.data());
+  session.write(output, y);
+  session.applyAdd(op, input, output);
   record("nek_apply_add");
 }
 
 /// Prints the verdict, and returns whether it is good.
-static bool checkOperator(const LoadedModule &module, DenseEvaluator &dense,
-                          size_t index, llvm::raw_ostream &out) {
+static bool checkOperator(const LoadedModule &module, Target target,
+                          DenseEvaluator &dense, size_t index,
+                          llvm::raw_ostream &out) {
   const Program &program = module.abi.program;
   Deviation worst;
   for (bool useMaps : {false, true}) {
     std::optional<Case> data =
-        findCase(dense, program, program.operators[index], useMaps);
+        findCase(dense, program, program.operators[index],
+                 widestBatch(module.abi, target), useMaps);
     if (!data) {
       out << "FAILED  the form is not finite on any of the data tried\n";
       return false;
     }
-    compare(module, index, *data, useMaps, worst);
+    compare(module, target, index, *data, useMaps, worst);
   }
-  if (worst.error <= kTolerance)
+  const bool isGood =
+      worst.error <=
+      (module.abi.singlePrecision ? kSingleTolerance : kDoubleTolerance);
+  if (isGood)
     out << formatv("ok      error {0:e1}\n", worst.error);
   else
     out << formatv("FAILED  error {0:e1} in {1}\n", worst.error, worst.where);
-  return worst.error <= kTolerance;
+  return isGood;
 }
 
 Error check(const CompileOptions &options, llvm::raw_ostream &out,
@@ -144,11 +162,17 @@ Error check(const CompileOptions &options, llvm::raw_ostream &out,
     DenseEvaluator dense(program);
     int failures = 0;
     for (auto [index, op] : llvm::enumerate(program.operators)) {
-      std::string verdict;
-      llvm::raw_string_ostream line(verdict);
-      failures += checkOperator(module, dense, index, line) ? 0 : 1;
-      out << llvm::left_justify(op.name, column) << verdict;
-      out.flush();
+      bool isGood = true;
+      for (Target target : module.abi.targets) {
+        std::string verdict;
+        llvm::raw_string_ostream line(verdict);
+        isGood &= checkOperator(module, target, dense, index, line);
+        out << llvm::left_justify(op.name, column);
+        if (module.abi.targets.size() > 1)
+          out << formatv("{0,-6}", deviceName(target));
+        (out << verdict).flush();
+      }
+      failures += isGood ? 0 : 1;
     }
     if (failures == 0)
       return Error::success();

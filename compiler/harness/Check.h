@@ -9,7 +9,8 @@
 
 namespace nekc::harness {
 
-/// Prints a line for each operator, and fails unless all of them agree.
+/// Prints a line for each operator and target, and fails unless all of them
+/// agree.
 llvm::Error check(const CompileOptions &options, llvm::raw_ostream &out,
                   llvm::raw_ostream &diagnostics);
 

@@ -18,6 +18,11 @@ struct LoadedModule {
   double compileSeconds = 0;
 };
 
+/// As `nek_create` takes it.
+inline const char *deviceName(Target target) {
+  return target == Target::Cpu ? "cpu" : "cuda";
+}
+
 /// Turns the exceptions that `use` throws into errors.
 llvm::Error
 withLoadedModule(const CompileOptions &options, llvm::raw_ostream &diagnostics,

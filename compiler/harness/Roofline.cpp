@@ -1,7 +1,8 @@
-// The two ceilings on a kernel's speed, measured on one core.
+// The two ceilings on a kernel's speed, as measured.
 
 #include "harness/Roofline.h"
 
+#include "harness/Session.h"
 #include "harness/Stopwatch.h"
 
 #include <algorithm>
@@ -16,6 +17,8 @@ enum class Loop : uint8_t { MultiplyAdd, Read, Triad };
 constexpr int kChains = 12;
 constexpr int kSteps = 1 << 14;
 constexpr int kStreams = 3;
+/// Seconds for each measurement.
+constexpr double kBudget = 0.02;
 
 /// Compiled once for each instruction set that it is inlined into. `data` holds
 /// the streams, of `count` doubles each.
@@ -66,6 +69,11 @@ void runSse2(Loop loop, double *data, int64_t count) {
   run<Vector8>(loop, data, count);
 }
 
+/// Past 1 GiB, no cache matters.
+int64_t bounded(int64_t workingSet) {
+  return std::clamp<int64_t>(workingSet, 16 << 10, 1 << 30);
+}
+
 } // namespace
 
 Roofline measureRoofline(int width, bool hasFma, int64_t workingSet) {
@@ -75,17 +83,29 @@ Roofline measureRoofline(int width, bool hasFma, int64_t workingSet) {
   if (width == 8)
     runLoop = runAvx512;
 
-  // Whole pairs of the widest vectors. Past 1 GiB, no cache matters.
+  // Whole pairs of the widest vectors.
   constexpr int64_t kBytesPerEntry = kStreams * sizeof(double);
-  const int64_t count = std::clamp<int64_t>(workingSet, 16 << 10, 1 << 30) /
-                        kBytesPerEntry / 16 * 16;
+  const int64_t count = bounded(workingSet) / kBytesPerEntry / 16 * 16;
   AlignedArray data(kStreams * count);
   auto time = [&](Loop loop) {
-    return timeBest([&] { runLoop(loop, data.data(), count); }, 0.02);
+    return timeBest([&] { runLoop(loop, data.data(), count); }, kBudget,
+                    Clock::Thread);
   };
   return {2.0 * kChains * kSteps * width / time(Loop::MultiplyAdd),
           static_cast<double>(count * kBytesPerEntry) /
               std::min(time(Loop::Read), time(Loop::Triad))};
+}
+
+Roofline measureGpuRoofline(const nek_module &module, const char *device,
+                            int64_t workingSet) {
+  Session session(module, device, {});
+  // Each value is read once and written once.
+  const int64_t count = bounded(workingSet) / (2 * module.value_bytes);
+  const Session::Vector from = session.allocate(count),
+                        to = session.allocate(count);
+  return {0,
+          static_cast<double>(2 * count * module.value_bytes) /
+              timeBest([&] { session.copy(to, from); }, kBudget, Clock::Wall)};
 }
 
 } // namespace nekc::harness

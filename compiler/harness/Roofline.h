@@ -1,20 +1,26 @@
-// The two ceilings on a kernel's speed, measured on one core.
+// The two ceilings on a kernel's speed, as measured.
 
 #ifndef NEKC_HARNESS_ROOFLINE_H
 #define NEKC_HARNESS_ROOFLINE_H
 
-#include <cstdint>
+#include "nek_module.h"
 
 namespace nekc::harness {
 
 struct Roofline {
+  /// 0 where it is not known.
   double flopsPerSecond = 0;
   double bytesPerSecond = 0;
 };
 
-/// With vectors of `width` doubles, which the host must have. Bandwidth is that
-/// of streaming through `workingSet` bytes, wherever in the caches they fit.
+/// Of one core, with vectors of `width` doubles, which it must have. Bandwidth
+/// is that of streaming through `workingSet` bytes, wherever in the caches they
+/// fit.
 Roofline measureRoofline(int width, bool hasFma, int64_t workingSet);
+
+/// Only the bandwidth, from copies within the device.
+Roofline measureGpuRoofline(const nek_module &module, const char *device,
+                            int64_t workingSet);
 
 } // namespace nekc::harness
 

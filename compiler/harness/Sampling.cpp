@@ -33,7 +33,7 @@ class Sampler {
 public:
   explicit Sampler(const Program &program) : program(program) {}
 
-  Sample draw(bool useMaps, Distribution distribution);
+  Sample draw(int width, bool useMaps, Distribution distribution);
 
 private:
   /// By block; empty where the space does not exist.
@@ -132,11 +132,10 @@ std::vector<double> Sampler::drawParam(const Param &param) {
   return values;
 }
 
-Sample Sampler::draw(bool useMaps, Distribution distribution) {
-  constexpr int kWidestBatch = 8;
+Sample Sampler::draw(int width, bool useMaps, Distribution distribution) {
   for (const Block &block : program.blocks) {
     // Odd, and more than one batch or group.
-    int count = (std::max(kWidestBatch, block.interleave) + 2) | 1;
+    int count = (std::max(width, block.interleave) + 2) | 1;
     sample.meshes.push_back(
         looseElements(block.geometry, block.affine, count, random));
   }
@@ -150,9 +149,9 @@ Sample Sampler::draw(bool useMaps, Distribution distribution) {
   return std::move(sample);
 }
 
-Sample drawSample(const Program &program, bool useMaps,
+Sample drawSample(const Program &program, int width, bool useMaps,
                   Distribution distribution) {
-  return Sampler(program).draw(useMaps, distribution);
+  return Sampler(program).draw(width, useMaps, distribution);
 }
 
 } // namespace nekc::harness

@@ -16,9 +16,10 @@ struct Distribution {
 /// Whether a sample with `useMaps` gives the space a map.
 inline bool takesMap(size_t space) { return space > kPointsSpace; }
 
-/// No block's size is a multiple of a SIMD width. Maps share DoFs between
+/// Each block ends in a partial batch, after a whole one of `width` elements.
+/// Maps share DoFs between
 /// elements and inside them, and miss one. What no element uses is NaN.
-Sample drawSample(const Program &program, bool useMaps,
+Sample drawSample(const Program &program, int width, bool useMaps,
                   Distribution distribution);
 
 } // namespace nekc::harness

@@ -11,15 +11,16 @@ static void require(int status) {
     throw std::runtime_error(nek_last_error());
 }
 
-static nek_context *create(const nek_module &module) {
+static nek_context *create(const nek_module &module, const char *device) {
   nek_context *context = nullptr;
-  require(nek_create(&module, "cpu", &context));
+  require(nek_create(&module, device, &context));
   return context;
 }
 
-Session::Session(const nek_module &module, const Domain &domain)
-    : module(module), context(create(module), nek_destroy) {
-  for (int64_t index = 0; index < module.n_blocks; ++index) {
+Session::Session(const nek_module &module, const char *device,
+                 const Domain &domain)
+    : module(module), context(create(module, device), nek_destroy) {
+  for (int64_t index = 0; index < std::ssize(domain.meshes); ++index) {
     const nek_block &block = module.blocks[index];
     const Mesh &mesh = domain.meshes[index];
     require(nek_set_block(context.get(), block.name, mesh.elements,
@@ -58,12 +59,43 @@ Session::Sizes Session::sizes(const nek_operator &op) {
   return sizes;
 }
 
-void Session::apply(const nek_operator &op, const double *x, double *y) {
-  require(nek_apply(context.get(), op.name, x, y));
+Session::Vector Session::allocate(int64_t size) {
+  Vector vector{nullptr, size};
+  require(nek_malloc(context.get(), size * module.value_bytes, &vector.data));
+  return vector;
 }
 
-void Session::applyAdd(const nek_operator &op, const double *x, double *y) {
-  require(nek_apply_add(context.get(), op.name, x, y));
+void Session::copy(Vector to, Vector from) {
+  require(nek_copy(context.get(), to.data, from.data,
+                   to.size * module.value_bytes));
+}
+
+void Session::write(Vector to, std::span<const double> values) {
+  auto writeAs = [&]<typename Real>(std::vector<Real> rounded) {
+    copy(to, {rounded.data(), to.size});
+  };
+  if (module.value_bytes == sizeof(float))
+    writeAs(std::vector<float>(values.begin(), values.end()));
+  else
+    writeAs(std::vector<double>(values.begin(), values.end()));
+}
+
+std::vector<double> Session::read(Vector from) {
+  auto readAs = [&]<typename Real>(std::vector<Real> values) {
+    copy({values.data(), from.size}, from);
+    return std::vector<double>(values.begin(), values.end());
+  };
+  return module.value_bytes == sizeof(float)
+             ? readAs(std::vector<float>(from.size))
+             : readAs(std::vector<double>(from.size));
+}
+
+void Session::apply(const nek_operator &op, Vector x, Vector y) {
+  require(nek_apply(context.get(), op.name, x.data, y.data));
+}
+
+void Session::applyAdd(const nek_operator &op, Vector x, Vector y) {
+  require(nek_apply_add(context.get(), op.name, x.data, y.data));
 }
 
 } // namespace nekc::harness

@@ -24,7 +24,8 @@ struct Domain {
 /// Throws `std::runtime_error`, with libnek's message.
 class Session {
 public:
-  Session(const nek_module &module, const Domain &domain);
+  /// `device` is as `nek_create` takes it.
+  Session(const nek_module &module, const char *device, const Domain &domain);
 
   void setParam(int64_t param, std::span<const double> values);
   void setField(int64_t function, std::span<const double> values);
@@ -38,8 +39,19 @@ public:
   };
   Sizes sizes(const nek_operator &op);
 
-  void apply(const nek_operator &op, const double *x, double *y);
-  void applyAdd(const nek_operator &op, const double *x, double *y);
+  /// Values in the device's memory and the module's precision, for as long as
+  /// the session lasts.
+  struct Vector {
+    void *data = nullptr;
+    int64_t size = 0;
+  };
+  Vector allocate(int64_t size);
+  void write(Vector to, std::span<const double> values);
+  std::vector<double> read(Vector from);
+  void copy(Vector to, Vector from);
+
+  void apply(const nek_operator &op, Vector x, Vector y);
+  void applyAdd(const nek_operator &op, Vector x, Vector y);
 
 private:
   const nek_module &module;

@@ -1,4 +1,4 @@
-// Timing in a thread's CPU time, which other processes disturb least.
+// Times work, once or at its best.
 
 #include "harness/Stopwatch.h"
 
@@ -8,20 +8,22 @@
 
 namespace nekc::harness {
 
-static double now() {
+static double now(Clock clock) {
   timespec time;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  clock_gettime(clock == Clock::Thread ? CLOCK_THREAD_CPUTIME_ID
+                                       : CLOCK_MONOTONIC,
+                &time);
   return static_cast<double>(time.tv_sec) +
          1e-9 * static_cast<double>(time.tv_nsec);
 }
 
-double timeOnce(const std::function<void()> &work) {
-  double start = now();
+double timeOnce(const std::function<void()> &work, Clock clock) {
+  double start = now(clock);
   work();
-  return now() - start;
+  return now(clock) - start;
 }
 
-double timeBest(const std::function<void()> &work, double budget) {
+double timeBest(const std::function<void()> &work, double budget, Clock clock) {
   constexpr int kFewestRuns = 5;
   // Reading the clock is a system call, so shorter work is timed in batches.
   constexpr double kShortestRun = 1e-4;
@@ -29,10 +31,11 @@ double timeBest(const std::function<void()> &work, double budget) {
   double best = std::numeric_limits<double>::infinity();
   int calls = 1;
   for (int runs = 0; runs < kFewestRuns || budget > 0;) {
-    double seconds = timeOnce([&] {
+    auto batch = [&] {
       for (int call = 0; call < calls; ++call)
         work();
-    });
+    };
+    double seconds = timeOnce(batch, clock);
     budget -= seconds;
     if (seconds < kShortestRun) {
       calls *= 2;

@@ -1,4 +1,4 @@
-// Timing in a thread's CPU time, which other processes disturb least.
+// Times work, once or at its best.
 
 #ifndef NEKC_HARNESS_STOPWATCH_H
 #define NEKC_HARNESS_STOPWATCH_H
@@ -9,13 +9,20 @@
 
 namespace nekc::harness {
 
+enum class Clock : uint8_t {
+  /// This thread's CPU time, which other processes disturb least.
+  Thread,
+  /// For work that this thread waits for.
+  Wall
+};
+
 /// The seconds that `work` takes, once.
-double timeOnce(const std::function<void()> &work);
+double timeOnce(const std::function<void()> &work, Clock clock);
 
 /// The fastest of five or more runs, which together take `budget` seconds.
-double timeBest(const std::function<void()> &work, double budget);
+double timeBest(const std::function<void()> &work, double budget, Clock clock);
 
-/// Doubles that start on a cache line, as a solver's vectors do.
+/// Doubles that start on a cache line.
 class AlignedArray {
 public:
   explicit AlignedArray(int64_t count) : lines((count + 7) / 8 + 1) {}

@@ -25,8 +25,9 @@ struct Timing {
   double setupSeconds = 0;
 };
 
-Timing timeOperator(const nek_module &module, const nek_operator &op,
-                    const Domain &domain, double budget);
+Timing timeOperator(const nek_module &module, const char *device,
+                    const nek_operator &op, const Domain &domain,
+                    double budget);
 
 } // namespace nekc::harness
 

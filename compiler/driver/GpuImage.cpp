@@ -1,0 +1,99 @@
+// Builds a fatbin with the toolkit's ptxas and fatbinary.
+
+#include "driver/GpuImage.h"
+
+#include "driver/Ptx.h"
+#include "driver/Workspace.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Parallel.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace nekc {
+
+static StringMap<GpuRegisterUse> readRegisterUse(StringRef log) {
+  const Regex report("Function properties for ([^\n]+)\n"
+                     " *([0-9]+) bytes stack frame, ([0-9]+) bytes spill "
+                     "stores, ([0-9]+) bytes spill loads\n"
+                     "[^\n]*Used ([0-9]+) registers");
+  StringMap<GpuRegisterUse> byKernel;
+  for (SmallVector<StringRef> parts; report.match(log, &parts);
+       log = log.drop_front(parts[0].end() - log.begin())) {
+    GpuRegisterUse &use = byKernel[parts[1]];
+    parts[2].getAsInteger(10, use.stackBytes);
+    parts[3].getAsInteger(10, use.spillBytes);
+    parts[4].getAsInteger(10, use.reloadBytes);
+    parts[5].getAsInteger(10, use.registers);
+  }
+  return byKernel;
+}
+
+static std::string ptxFile(const Gpu &gpu) { return gpu.name() + ".ptx"; }
+static std::string cubinFile(const Gpu &gpu) { return gpu.name() + ".cubin"; }
+
+static Error assemble(const GpuModule &code, const Toolkit &toolkit,
+                      const Workspace &files,
+                      StringMap<GpuRegisterUse> &registers) {
+  const Gpu &gpu = code.gpu;
+  if (Error error = optimize(*code.module, gpu, toolkit))
+    return error;
+  if (Error error = files.write(ptxFile(gpu), emitPtx(*code.module, gpu)))
+    return error;
+  Expected<std::string> log =
+      files.run({toolkit.ptxas, "-v", "-arch=" + gpu.name(),
+                 files.path(ptxFile(gpu)), "-o", files.path(cubinFile(gpu))},
+                "assemble the kernels for " + gpu.name());
+  if (log)
+    registers = readRegisterUse(*log);
+  return log.takeError();
+}
+
+static Expected<std::string> pack(ArrayRef<GpuModule> modules,
+                                  const Toolkit &toolkit,
+                                  const Workspace &files) {
+  constexpr StringLiteral kOutput = "module.fatbin";
+  std::vector<std::string> command = {toolkit.fatbinary, "-64",
+                                      "--create=" + files.path(kOutput)};
+  for (const GpuModule &code : modules) {
+    auto add = [&](StringRef kind, StringRef file) {
+      command.push_back(formatv("--image3=kind={0},sm={1},file={2}", kind,
+                                code.gpu.number, files.path(file)));
+    };
+    add("elf", cubinFile(code.gpu));
+    // The driver compiles PTX for a GPU that no cubin suits. The oldest reaches
+    // the most of those, and the newest suits future ones best.
+    if (&code == &modules.front() || &code == &modules.back())
+      add("ptx", ptxFile(code.gpu));
+  }
+  if (Error error = files.run(command, "pack the kernels").takeError())
+    return error;
+  return files.read(kOutput);
+}
+
+Expected<GpuImage>
+buildFatbin(ArrayRef<GpuModule> modules,
+            const std::optional<std::string> &toolkitFolder) {
+  Expected<Toolkit> toolkit = findToolkit(toolkitFolder);
+  if (!toolkit)
+    return toolkit.takeError();
+
+  GpuImage image;
+  // The entries exist before threads fill them.
+  for (const GpuModule &code : modules)
+    image.registers.try_emplace(code.gpu.number);
+  auto build = [&](const Workspace &files) -> Expected<std::string> {
+    if (Error error = parallelForEachError(modules, [&](const GpuModule &code) {
+          return assemble(code, *toolkit, files,
+                          image.registers.at(code.gpu.number));
+        }))
+      return error;
+    return pack(modules, *toolkit, files);
+  };
+  if (Error error = Workspace::with(build).moveInto(image.bytes))
+    return error;
+  return image;
+}
+
+} // namespace nekc

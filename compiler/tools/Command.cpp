@@ -1,0 +1,290 @@
+// The nekc command, as a function.
+
+#include "tools/Command.h"
+
+#include "driver/Compile.h"
+#include "driver/Errors.h"
+#include "driver/Explain.h"
+#include "driver/Lowering.h"
+#include "harness/Bench.h"
+#include "harness/Check.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/PrettyStackTrace.h"
+
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+
+using namespace nekc;
+using llvm::Error;
+using llvm::StringRef;
+
+namespace {
+
+struct Command {
+  llvm::StringLiteral name;
+  llvm::StringLiteral summary;
+};
+
+constexpr Command kCommands[] = {
+    {"check", "Compares the compiled kernels with a dense evaluation."},
+    {"explain", "Says what was chosen for each kernel, and what it costs."},
+    {"bench", "Measures throughput, against the roofline."},
+};
+
+/// All that a command line can say.
+struct Request {
+  /// Empty for a compilation.
+  StringRef command;
+  CompileOptions compile;
+  OutputOptions output;
+  bool printPipeline = false;
+  harness::BenchOptions bench;
+};
+
+struct Arguments {
+  /// For CLI11, which wants them last first.
+  std::vector<std::string> own;
+  std::vector<std::string> mlir;
+};
+
+} // namespace
+
+static Arguments sortArguments(llvm::ArrayRef<char *> words) {
+  Arguments arguments;
+  for (StringRef word : words) {
+    if (word.starts_with("--mlir-")) {
+      arguments.mlir.push_back(word.str());
+    } else if (word == "-MD" || word.starts_with("-MF")) {
+      // CLI11 knows long names only with two dashes.
+      arguments.own.push_back("-" + word.take_front(3).str());
+      if (word.size() > 3)
+        arguments.own.push_back(word.drop_front(3).str());
+    } else {
+      arguments.own.push_back(word.str());
+    }
+  }
+  std::ranges::reverse(arguments.own);
+  return arguments;
+}
+
+static CLI::Option *addList(CLI::App &app, const std::string &name,
+                            std::vector<std::string> &values,
+                            const std::string &help) {
+  return app.add_option(name, values, help)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+static CLI::Option *addOptional(CLI::App &app, const std::string &name,
+                                std::optional<std::string> &value,
+                                const std::string &help) {
+  return app.add_option_function<std::string>(
+      name, [&value](const std::string &given) { value = given; }, help);
+}
+
+static void addCudaOptions(CLI::App &app, CudaOptions &options) {
+  constexpr int kMostThreads = 1024;
+  app.add_option_function<std::string>(
+         "--gpu-arch",
+         [&options](StringRef names) {
+           options.architectures.clear();
+           for (StringRef name : llvm::split(names, ','))
+             options.architectures.push_back(name.str());
+         },
+         "The GPUs to compile for (default: sm_80,sm_90)")
+      ->type_name("A,B");
+  app.add_option("--gpu-schedule", options.schedule,
+                 "A thread for each element or line, or dense matrix products")
+      ->check(CLI::IsMember({"auto", "element", "line", "dense"}));
+  app.add_option("--gpu-elements", options.elementsPerBlock,
+                 "Elements in a thread block (default: by the cost model)")
+      ->check(CLI::Range(1, kMostThreads));
+  addOptional(app, "--cuda-path", options.toolkitFolder,
+              "The CUDA toolkit (default: CUDA_HOME, or that of ptxas)")
+      ->type_name("DIR");
+}
+
+static void addCompileOptions(CLI::App &app, CompileOptions &options) {
+  app.add_option("file", options.source.path, "A .nek or .mlir file")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->type_name("FILE");
+  addList(app, "-D", options.source.defines, "Replace the value of a const")
+      ->type_name("NAME=VALUE");
+  addList(app, "-I", options.source.includeDirectories,
+          "Search this folder for imports")
+      ->type_name("DIR");
+  addList(app, "--only", options.source.only, "Compile only these operators")
+      ->delimiter(',')
+      ->type_name("A,B");
+  app.add_option_function<int>(
+         "-O", [&options](int level) { options.optimize = level > 0; },
+         "0 is the plain lowering; 1 to 3 are full speed, the default")
+      ->check(CLI::IsMember({0, 1, 2, 3}));
+  addOptional(app, "--prefix", options.prefix,
+              "Start of the exported names (default: the file's stem)")
+      ->type_name("NAME");
+  app.add_option_function<std::string>(
+         "--target",
+         [&options](StringRef targets) {
+           options.forCpu = targets.contains("cpu");
+           options.forCuda = targets.contains("cuda");
+         },
+         "Where the operators run (default: cpu)")
+      ->check(CLI::IsMember({"cpu", "cuda", "cpu,cuda", "cuda,cpu"})
+                  .description("cpu|cuda|cpu,cuda"));
+  app.add_option_function<std::string>(
+         "--precision",
+         [&options](StringRef type) {
+           options.singlePrecision = type == "f32";
+         },
+         "Type of the operators' numbers (default: f64)")
+      ->check(CLI::IsMember({"f64", "f32"}));
+  addOptional(app, "--cpu", options.cpu,
+              "native (the default), or a name such as x86-64-v3")
+      ->type_name("NAME");
+  addCudaOptions(app, options.cuda);
+  app.add_option("--algorithm", options.algorithm,
+                 "Integrate at quadrature points, or in orthonormal modes")
+      ->check(CLI::IsMember({"auto", "points", "modes"}));
+  app.add_option("--cut", options.cut, "What set-up stores for apply")
+      ->check(CLI::IsMember({"auto", "recompute", "written", "coefficients"}));
+  addOptional(app, "--pass-pipeline", options.passPipeline,
+              "Run these MLIR passes in place of the default ones")
+      ->type_name("PASSES");
+}
+
+static void addEmitOption(CLI::App &app, Emit &emit) {
+  std::vector<std::string> names;
+  for (const EmitKind &kind : kEmitKinds)
+    names.push_back(kind.name.str());
+  auto select = [](const std::string &name) {
+    for (const EmitKind &kind : kEmitKinds)
+      if (kind.name == name)
+        return kind.emit;
+    throw CLI::ValidationError("--emit",
+                               "`" + name + "` is unknown; see --help");
+  };
+  app.add_option_function<std::string>(
+         "--emit",
+         [&emit, select](const std::string &name) { emit = select(name); },
+         "What to write (default: obj)")
+      ->type_name("{" + llvm::join(names, ",") + "}");
+}
+
+static void addOutputOptions(CLI::App &app, Request &request) {
+  app.set_version_flag("--version",
+                       "nekc " NEKC_VERSION " (LLVM " LLVM_VERSION_STRING ")");
+  addOptional(app, "-o", request.output.path, "The output; - prints it")
+      ->type_name("FILE");
+  addEmitOption(app, request.compile.emit);
+  app.add_flag("--MD", request.output.writeDepfile,
+               "Or -MD: write a depfile beside the output");
+  addOptional(app, "--MF", request.output.depfilePath,
+              "Or -MF: write a depfile here")
+      ->type_name("FILE");
+  app.add_flag("--print-pipeline", request.printPipeline,
+               "Print the MLIR passes, and stop");
+}
+
+static void addBenchOptions(CLI::App &app, harness::BenchOptions &options) {
+  app.add_option("--dofs", options.dofs, "Size of the problem (default: 1e6)")
+      ->type_name("N");
+  app.add_option("--seconds", options.seconds,
+                 "Time to spend on each operator (default: 0.4)")
+      ->type_name("S");
+  app.add_flag("--mapped", options.mapped,
+               "Use a conforming grid, and a continuous numbering");
+  app.add_flag("--json", options.json, "Print JSON in place of a table");
+}
+
+static void defineCommand(CLI::App &app, Request &request) {
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  addCompileOptions(app, request.compile);
+  if (request.command == "bench")
+    addBenchOptions(app, request.bench);
+
+  std::string footer = "MLIR's own options, such as --mlir-timing and "
+                       "--mlir-print-ir-after-all, work too.";
+  if (request.command.empty()) {
+    addOutputOptions(app, request);
+    footer += "\n\nCommands, each with its own --help:";
+    for (const Command &command : kCommands)
+      footer += llvm::formatv("\n  nekc {0,-7} FILE   {1}", command.name,
+                              command.summary);
+  }
+  app.footer(footer);
+}
+
+static Error perform(const Request &request) {
+  llvm::raw_ostream &out = llvm::outs(), &diagnostics = llvm::errs();
+  if (request.printPipeline) {
+    llvm::Expected<std::string> passes = describePipeline(request.compile);
+    if (passes)
+      out << *passes << "\n";
+    return passes.takeError();
+  }
+  if (request.compile.source.path.empty())
+    return llvm::createStringError("no input file; see `nekc --help`");
+  if (request.command == "check")
+    return harness::check(request.compile, out, diagnostics);
+  if (request.command == "explain")
+    return explain(request.compile, out, diagnostics);
+  if (request.command == "bench")
+    return harness::bench(request.compile, request.bench, out, diagnostics);
+  return compileToFiles(request.compile, request.output, diagnostics);
+}
+
+static Error run(llvm::ArrayRef<char *> words, GpuBackEnd &backEnd) {
+  CLI::App app("Compiles weak forms to an object and a C header.", "nekc");
+  Request request;
+  request.compile.cuda.backEnd = backEnd;
+  StringRef first = words.empty() ? "" : words.front();
+  if (first == "tune")
+    return llvm::createStringError("`nekc tune` is not supported yet");
+  for (const Command &command : kCommands) {
+    if (first == command.name) {
+      request.command = first;
+      app.name("nekc " + first.str())->description(command.summary.str());
+      words = words.drop_front();
+    }
+  }
+  defineCommand(app, request);
+
+  Arguments arguments = sortArguments(words);
+  try {
+    app.parse(arguments.own);
+  } catch (const CLI::Success &helpOrVersion) {
+    app.exit(helpOrVersion);
+    return Error::success();
+  } catch (const CLI::ParseError &error) {
+    return llvm::createStringError(llvm::Twine(error.what()));
+  }
+
+  if (app.count("--target") == 0 && isGpuCode(request.compile.emit)) {
+    request.compile.forCpu = false;
+    request.compile.forCuda = true;
+  }
+  request.compile.useMlirFlags = !arguments.mlir.empty();
+  if (request.compile.useMlirFlags)
+    if (Error error = parseMlirFlags(arguments.mlir, llvm::errs()))
+      return error;
+  return perform(request);
+}
+
+int nekc::runCommand(int argc, char **argv, GpuBackEnd &backEnd) {
+  llvm::InitLLVM init(argc, argv);
+  llvm::setBugReportMsg("nekc has a bug. Please report it, with the input and "
+                        "the lines below.\n");
+  // A limit on file sizes then fails the write, and is reported as such.
+  std::signal(SIGXFSZ, SIG_IGN);
+  if (Error error = run(llvm::ArrayRef(argv, argc).drop_front(), backEnd)) {
+    report(std::move(error), llvm::errs());
+    return 1;
+  }
+  return 0;
+}
