@@ -21,7 +21,11 @@ config.test_exec_root = str(build / "test" / "lit")
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), str(build / "test" / "bin"), "/usr/lib/llvm-22/bin", os.environ["PATH"]]
 )
+for name in {"CUDA_HOME", "CUDA_PATH"} & os.environ.keys():
+    config.environment[name] = os.environ[name]
 config.substitutions += [
+    # Runs a command on the simulated GPU.
+    ("%{simulate}", f"env LD_LIBRARY_PATH={shlex.quote(str(build / 'test' / 'simulator'))}"),
     # A path that starts a word is quoted, since the checkout's may hold spaces.
     (r"(?<=[\s<>])%([sSt]\b|\{(root|build|forms)\})", SubstituteCaptures(r'"\g<0>"')),
     ("%{root}", str(tests.parent)),
