@@ -1,20 +1,11 @@
 // Converts the upstream dialects of a schedule to the LLVM dialect.
 
 #include "cpu/Passes.h"
+#include "schedule/ToLLVM.h"
 
-#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
-#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
-#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
-#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
-#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
-#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
-#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Transforms/DialectConversion.h"
 
 namespace nekc::cpu {
 #define GEN_PASS_DEF_CONVERTTOLLVM
@@ -45,28 +36,11 @@ namespace {
 struct ConvertToLLVMPass : cpu::impl::ConvertToLLVMBase<ConvertToLLVMPass> {
   void runOnOperation() override {
     LLVMTypeConverter converter(&getContext());
-    RewritePatternSet patterns(&getContext());
-    populateSCFToControlFlowConversionPatterns(patterns);
-    populateMathToLLVMConversionPatterns(converter, patterns);
-    populateVectorToLLVMConversionPatterns(converter, patterns);
-    populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
-    populateFuncToLLVMConversionPatterns(converter, patterns);
-    arith::populateArithToLLVMConversionPatterns(converter, patterns);
-    cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
-    ub::populateUBToLLVMConversionPatterns(converter, patterns);
-
     LLVMConversionTarget target(getContext());
-    target.addLegalOp<ModuleOp>();
-    ConversionConfig config;
-    config.allowPatternRollback = false;
-    config.foldingMode = DialectConversionFoldingMode::AfterPatterns;
     if (failed(callLibm(getOperation())) ||
-        failed(applyFullConversion(getOperation(), target, std::move(patterns), config)))
-      return signalPassFailure();
-
-    SmallVector<UnrealizedConversionCastOp> casts;
-    getOperation().walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
-    reconcileUnrealizedCasts(casts);
+        failed(schedule::convertToLLVM(getOperation(), converter, target,
+                                       &getContext())))
+      signalPassFailure();
   }
 };
 

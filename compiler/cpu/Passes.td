@@ -21,16 +21,17 @@ def LowerToLoops : Pass<"nir-lower-to-loops", "::mlir::ModuleOp"> {
   let options = [
     Option<"width", "width", "int", "1", "Elements per SIMD batch">,
     Option<"plain", "plain", "bool", "false",
-           "One loop nest per operation, and nothing unrolled or prefetched">
+           "One loop nest per operation, and nothing unrolled or prefetched">,
+    Option<"single", "single", "bool", "false",
+           "Apply kernels compute in f32, and set-up kernels round to it">
   ];
 }
 
 def ConvertToLLVM : Pass<"nir-convert-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Convert scheduled code to the LLVM dialect";
   let description = [{
-    Upstream's conversions, in one walk: a pass for each would take longer than
-    all the rest of the pipeline. Functions for which LLVM has no intrinsic become
-    calls to libm.
+    Upstream's conversions, in one walk. Functions for which LLVM has no intrinsic
+    become calls to libm.
   }];
   let dependentDialects = [
     "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect",

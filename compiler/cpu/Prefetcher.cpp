@@ -1,14 +1,16 @@
 #include "cpu/Prefetcher.h"
 #include "cpu/Tune.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
 using namespace mlir;
 using namespace nekc::cpu;
+using namespace nekc::schedule;
 
-static constexpr int64_t kDoublesPerLine = kCacheLineBytes / sizeof(double);
 /// Maps hold runs of consecutive DoFs, so every few entries reach most lines.
 static const int64_t kMapSampling = TUNE("T_SAMPLE", 4);
 
-Prefetcher::Prefetcher(SimdBuilder &builder, SmallVector<Stream> streams,
+Prefetcher::Prefetcher(LaneBuilder &builder, SmallVector<Stream> streams,
                        int64_t totalInstructions)
     : builder(builder), streams(std::move(streams)),
       totalInstructions(std::max<int64_t>(totalInstructions, 1)) {
@@ -40,29 +42,39 @@ void Prefetcher::addPart(const Stream &stream, int64_t from, int64_t to,
   int64_t step = llvm::divideCeilSigned(to - from, trips);
   Value first =
       builder.plus(builder.plus(stream.first, from), builder.times(trip, step));
-  Value start = builder.doubleAt(stream.data, first);
+  Value start = builder.advance(stream.data, stream.scalar, first);
+  int64_t bytes = step * bytesOf(stream.scalar);
   if (!stream.map) {
-    for (int64_t offset = 0; offset < step; offset += kDoublesPerLine)
+    for (int64_t offset = 0; offset < bytes; offset += kCacheLineBytes)
       pending.emplace_back(start, offset);
     return;
   }
 
   auto throughMap = [&] {
-    Value map = builder.advance(stream.map, builder.getI32Type(), first);
+    Type index = builder.getI32Type();
+    Value map = builder.advance(stream.map, index, first);
     for (int64_t offset = 0; offset < step; offset += kMapSampling)
-      builder.prefetch(builder.doubleAt(
-          stream.data, builder.loadIndex(map, builder.integer(offset))));
+      prefetch(
+          builder.advance(stream.data, stream.scalar,
+                          builder.loadIndex(map, builder.integer(offset))));
     // The map itself is read one batch before that.
-    for (int64_t offset = 0; offset < step; offset += 2 * kDoublesPerLine)
-      builder.prefetch(
-          builder.advance(map, builder.getI32Type(), stream.count + offset));
+    for (int64_t offset = 0; offset < step * bytesOf(index);
+         offset += kCacheLineBytes)
+      prefetch(map, stream.count * bytesOf(index) + offset);
   };
   auto direct = [&] {
-    for (int64_t offset = 0; offset < step; offset += kDoublesPerLine)
-      builder.prefetch(builder.doubleAt(start, offset));
+    for (int64_t offset = 0; offset < bytes; offset += kCacheLineBytes)
+      prefetch(start, offset);
   };
   builder.branch(builder.isLess(builder.plus(first, step), stream.limit),
                  throughMap, direct);
+}
+
+void Prefetcher::prefetch(Value pointer, int64_t bytes) {
+  // Locality 2 is the second-level cache.
+  LLVM::Prefetch::create(builder,
+                         builder.advance(pointer, builder.getI8Type(), bytes),
+                         /*rw=*/0, /*hint=*/TUNE("T_HINT", 2), /*cache=*/1);
 }
 
 void Prefetcher::advance(int64_t instructions) {
@@ -73,8 +85,7 @@ void Prefetcher::advance(int64_t instructions) {
 
 void Prefetcher::flushTo(size_t count) {
   for (; flushed < count; ++flushed)
-    builder.prefetch(
-        builder.doubleAt(pending[flushed].first, pending[flushed].second));
+    prefetch(pending[flushed].first, pending[flushed].second);
 }
 
 void Prefetcher::finish() {

@@ -2,37 +2,38 @@
 #include "cpu/Tune.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace nekc;
 using namespace nekc::cpu;
+using namespace nekc::schedule;
 
-Batch::Batch(SimdBuilder &builder, Value first, Value begin, Value end)
+Batch::Batch(LaneBuilder &builder, Value first, Value begin, Value end)
     : first(first), end(end) {
   auto laneOf = [&](Value element) {
     return arith::SubIOp::create(builder, element, first);
   };
   Value width = builder.integer(builder.width());
-  firstLane =
-      arith::MaxSIOp::create(builder, laneOf(begin), builder.integer(0));
-  endLane = arith::MinSIOp::create(builder, laneOf(end), width);
+  firstLane = builder.larger(laneOf(begin), builder.integer(0));
+  endLane = builder.smaller(laneOf(end), width);
   isFull = arith::CmpIOp::create(
       builder, arith::CmpIPredicate::eq,
       arith::SubIOp::create(builder, endLane, firstLane), width);
   Value last = builder.plus(end, -1);
   for (int lane : llvm::seq(builder.width()))
-    elements.push_back(arith::MinSIOp::create(
-        builder,
-        arith::MaxSIOp::create(builder, builder.plus(first, lane), begin),
-        last));
+    elements.push_back(builder.smaller(
+        builder.larger(builder.plus(first, lane), begin), last));
 }
 
-Transfer::Transfer(SimdBuilder &builder, const Batch &batch, const Array &array,
-                   nir::AccessAttr access, Value staging)
-    : builder(builder), batch(batch), array(array), size(access.getRecord()),
-      interleave(access.getInterleave() ? access.getInterleave()
-                                        : builder.width()),
+Transfer::Transfer(LaneBuilder &builder, const Batch &batch,
+                   const Record &record, const Array &array, Value staging)
+    : builder(builder), batch(batch), array(array), scalar(record.scalar),
+      size(record.access.getRecord()),
+      interleave(record.access.getInterleave() ? record.access.getInterleave()
+                                               : builder.width()),
+      chunk(std::min<int64_t>(16 / bytesOf(scalar), builder.width())),
       staging(staging), base(staging) {
   if (interleave != builder.width())
     return;
@@ -42,13 +43,13 @@ Transfer::Transfer(SimdBuilder &builder, const Batch &batch, const Array &array,
       isDirect = builder.both(isDirect, builder.negation(obstacle));
   isStaged = builder.negation(isDirect);
   base = builder.select(
-      isDirect, builder.doubleAt(array.data, builder.times(batch.first, size)),
-      staging);
+      isDirect, at(array.data, builder.times(batch.first, size)), staging);
 }
 
 Prefetcher::Stream Transfer::stream(int64_t distance) {
   Value element = builder.plus(batch.first, distance * builder.width());
   Prefetcher::Stream result = {array.data,
+                               scalar,
                                array.map,
                                builder.times(element, size),
                                size * builder.width(),
@@ -59,7 +60,7 @@ Prefetcher::Stream Transfer::stream(int64_t distance) {
   return result;
 }
 
-void Transfer::forEach(int64_t count, int64_t unroll, SimdBuilder::Body body) {
+void Transfer::forEach(int64_t count, int64_t unroll, LaneBuilder::Body body) {
   int64_t trips = count < 2 * unroll ? 0 : count / unroll;
   builder.repeat(trips, [&](Value trip) {
     Value first = builder.times(trip, unroll);
@@ -71,10 +72,7 @@ void Transfer::forEach(int64_t count, int64_t unroll, SimdBuilder::Body body) {
 }
 
 Value Transfer::recordOf(Value element) {
-  Value group =
-      builder.times(builder.quotient(element, interleave), size * interleave);
-  return builder.doubleAt(
-      array.data, builder.plus(group, builder.remainder(element, interleave)));
+  return at(array.data, recordStart(builder, element, size, interleave));
 }
 
 Value Transfer::mapOf(Value element) {
@@ -86,13 +84,20 @@ Transfer::Lanes Transfer::forLanes(function_ref<Value(Value)> function) {
   return llvm::map_to_vector(batch.elements, function);
 }
 
-/// Takes the even or the odd entries of two vectors in turn. This transposes
-/// each 2 x 2 block, and is one instruction on any target.
-static Value unpack(SimdBuilder &builder, Value a, Value b, int parity) {
-  SmallVector<int64_t> mask;
-  for (int lane = parity; lane < builder.width(); lane += 2)
-    mask.append({lane, builder.width() + lane});
-  return vector::ShuffleOp::create(builder, a, b, mask);
+Transfer::Lanes Transfer::transpose(Lanes vectors) {
+  // Each round swaps one bit of the vector's number with that of the lane's.
+  int64_t width = builder.width();
+  for (int64_t bit = 1; bit < chunk; bit *= 2) {
+    Lanes before = vectors;
+    for (int64_t row : llvm::seq(chunk)) {
+      auto mask = llvm::map_to_vector(llvm::seq(width), [&](int64_t lane) {
+        return (lane & bit ? width : 0) + (lane & ~bit) + (row & bit);
+      });
+      vectors[row] = vector::ShuffleOp::create(builder, before[row & ~bit],
+                                               before[row | bit], mask);
+    }
+  }
+  return vectors;
 }
 
 //===----------------------------------------------------------------------===//
@@ -102,21 +107,24 @@ static Value unpack(SimdBuilder &builder, Value a, Value b, int parity) {
 void Transfer::loadLanes(Value entry, function_ref<Value(int)> addressOf) {
   SmallVector<Value> scalars;
   for (int lane : llvm::seq(builder.width()))
-    scalars.push_back(builder.load(builder.getF64Type(), addressOf(lane)));
-  builder.store(
-      vector::FromElementsOp::create(builder, builder.getVectorType(), scalars),
-      stagedAt(entry));
+    scalars.push_back(builder.load(scalar, addressOf(lane)));
+  Value lanes = builder.width() == 1
+                    ? scalars[0]
+                    : vector::FromElementsOp::create(
+                          builder, builder.lanesOf(scalar), scalars);
+  // LLVM would store the halves apart, and the next load would stall on them.
+  LLVM::StoreOp::create(builder, lanes, stagedAt(entry), bytesOf(scalar),
+                        /*isVolatile=*/TUNE("T_VOL", 1));
 }
 
-void Transfer::loadPair(const Lanes &records, Value entry) {
-  auto pair = VectorType::get(2, builder.getF64Type());
-  std::array<Value, 2> halves;
-  for (int parity : {0, 1}) {
-    // Join the pairs of every other lane, two at a time.
-    SmallVector<Value> parts;
-    for (int lane = parity; lane < builder.width(); lane += 2)
-      parts.push_back(
-          builder.load(pair, builder.doubleAt(records[lane], entry)));
+void Transfer::loadChunk(const Lanes &records, Value entry) {
+  Lanes vectors;
+  for (int64_t row : llvm::seq(chunk)) {
+    // Join the chunks of every few lanes, two at a time.
+    Lanes parts;
+    for (int64_t lane = row; lane < builder.width(); lane += chunk)
+      parts.push_back(builder.load(VectorType::get(chunk, scalar),
+                                   at(records[lane], entry)));
     for (size_t index = 0; index + 1 < parts.size(); index += 2) {
       int64_t length =
           cast<VectorType>(parts[index].getType()).getNumElements();
@@ -124,11 +132,11 @@ void Transfer::loadPair(const Lanes &records, Value entry) {
           vector::ShuffleOp::create(builder, parts[index], parts[index + 1],
                                     llvm::to_vector(llvm::seq(2 * length))));
     }
-    halves[parity] = parts.back();
+    vectors.push_back(parts.back());
   }
-  for (int parity : {0, 1})
-    builder.store(unpack(builder, halves[0], halves[1], parity),
-                  stagedAt(builder.plus(entry, parity)));
+  for (auto [row, vector] : llvm::enumerate(transpose(vectors)))
+    builder.store(vector,
+                  stagedAt(builder.plus(entry, static_cast<int64_t>(row))));
 }
 
 void Transfer::loadUnmapped() {
@@ -137,8 +145,7 @@ void Transfer::loadUnmapped() {
     builder.repeat(size - begin, [&](Value index) {
       Value entry = builder.plus(index, begin);
       loadLanes(entry, [&](int lane) {
-        return builder.doubleAt(records[lane],
-                                builder.times(entry, interleave));
+        return at(records[lane], builder.times(entry, interleave));
       });
     });
   };
@@ -148,9 +155,10 @@ void Transfer::loadUnmapped() {
     auto byVectors = [&] {
       Value record = recordOf(batch.first);
       builder.repeat(size, [&](Value entry) {
-        builder.store(builder.loadVector(builder.doubleAt(
-                          record, builder.times(entry, interleave))),
-                      stagedAt(entry));
+        builder.store(
+            builder.load(builder.lanesOf(scalar),
+                         at(record, builder.times(entry, interleave))),
+            stagedAt(entry));
       });
     };
     return builder.branch(batch.isFull, byVectors, [&] { byLanes(0); });
@@ -158,9 +166,10 @@ void Transfer::loadUnmapped() {
   if (interleave != 1)
     return byLanes(0);
   Lanes records = forLanes([&](Value element) { return recordOf(element); });
-  forEach(size / 2, TUNE("T_PAIRS", 2),
-          [&](Value pair) { loadPair(records, builder.times(pair, 2)); });
-  byLanes(size - size % 2);
+  forEach(size / chunk, TUNE("T_PAIRS", 2), [&](Value index) {
+    loadChunk(records, builder.times(index, chunk));
+  });
+  byLanes(size - size % chunk);
 }
 
 void Transfer::load() {
@@ -168,8 +177,7 @@ void Transfer::load() {
     Lanes maps = forLanes([&](Value element) { return mapOf(element); });
     forEach(size, TUNE("T_GATHER", 2), [&](Value entry) {
       loadLanes(entry, [&](int lane) {
-        return builder.doubleAt(array.data,
-                                builder.loadIndex(maps[lane], entry));
+        return at(array.data, builder.loadIndex(maps[lane], entry));
       });
     });
   };
@@ -197,22 +205,22 @@ void Transfer::storeLanes(Value entry, function_ref<Value(int)> addressOf,
                           bool adds) {
   Value staged = stagedAt(entry);
   for (int lane : llvm::seq(builder.width()))
-    write(builder.load(builder.getF64Type(),
-                       builder.doubleAt(staged, int64_t{lane})),
+    write(builder.load(scalar, at(staged, builder.integer(lane))),
           addressOf(lane), adds);
 }
 
-void Transfer::storePair(const Lanes &records, Value entry, bool adds) {
-  Value a = builder.loadVector(stagedAt(entry));
-  Value b = builder.loadVector(stagedAt(builder.plus(entry, 1)));
-  for (int parity : {0, 1}) {
-    Value pairs = unpack(builder, a, b, parity);
-    for (int lane = parity; lane < builder.width(); lane += 2) {
-      int64_t place = lane - parity;
-      write(vector::ShuffleOp::create(builder, pairs, pairs,
-                                      ArrayRef<int64_t>{place, place + 1}),
-            builder.doubleAt(records[lane], entry), adds);
-    }
+void Transfer::storeChunk(const Lanes &records, Value entry, bool adds) {
+  Lanes vectors =
+      transpose(llvm::map_to_vector(llvm::seq(chunk), [&](int64_t row) {
+        return loadStaged(builder.plus(entry, row));
+      }));
+  for (int64_t lane : llvm::seq(builder.width())) {
+    Value vector = vectors[lane % chunk];
+    int64_t first = lane - lane % chunk;
+    write(vector::ShuffleOp::create(
+              builder, vector, vector,
+              llvm::to_vector(llvm::seq(first, first + chunk))),
+          at(records[lane], entry), adds);
   }
 }
 
@@ -220,21 +228,21 @@ void Transfer::storeUnmapped(bool adds) {
   if (interleave % builder.width() == 0) {
     Value record = recordOf(batch.first);
     return builder.repeat(size, [&](Value entry) {
-      write(builder.loadVector(stagedAt(entry)),
-            builder.doubleAt(record, builder.times(entry, interleave)), adds);
+      write(loadStaged(entry), at(record, builder.times(entry, interleave)),
+            adds);
     });
   }
   Lanes records;
   for (int lane : llvm::seq(builder.width()))
     records.push_back(recordOf(builder.plus(batch.first, lane)));
-  int64_t paired = interleave == 1 ? size - size % 2 : 0;
-  forEach(paired / 2, adds ? 1 : TUNE("T_PAIRS", 2), [&](Value pair) {
-    storePair(records, builder.times(pair, 2), adds);
+  int64_t chunked = interleave == 1 ? size - size % chunk : 0;
+  forEach(chunked / chunk, adds ? 1 : TUNE("T_PAIRS", 2), [&](Value index) {
+    storeChunk(records, builder.times(index, chunk), adds);
   });
-  builder.repeat(size - paired, [&](Value index) {
-    Value entry = builder.plus(index, paired);
+  builder.repeat(size - chunked, [&](Value index) {
+    Value entry = builder.plus(index, chunked);
     auto addressOf = [&](int lane) {
-      return builder.doubleAt(records[lane], builder.times(entry, interleave));
+      return at(records[lane], builder.times(entry, interleave));
     };
     storeLanes(entry, addressOf, adds);
   });
@@ -242,24 +250,23 @@ void Transfer::storeUnmapped(bool adds) {
 
 void Transfer::storeSomeLanes() {
   builder.repeat(size, [&](Value entry) {
-    builder.loop(batch.firstLane, batch.endLane, [&](Value lane) {
-      Value element = builder.plus(batch.first, lane);
-      Value value = builder.load(builder.getF64Type(),
-                                 builder.doubleAt(stagedAt(entry), lane));
-      auto throughMap = [&] {
-        write(value,
-              builder.doubleAt(array.data,
-                               builder.loadIndex(mapOf(element), entry)),
-              true);
-      };
-      builder.branch(array.isMapped, throughMap, [&] {
-        Value address = builder.doubleAt(recordOf(element),
-                                         builder.times(entry, interleave));
-        builder.branch(
-            array.adds, [&] { write(value, address, true); },
-            [&] { write(value, address, false); });
-      });
-    });
+    builder.loop(
+        batch.firstLane, batch.endLane, builder.integer(1), [&](Value lane) {
+          Value element = builder.plus(batch.first, lane);
+          Value value = builder.load(scalar, at(stagedAt(entry), lane));
+          auto throughMap = [&] {
+            write(value,
+                  at(array.data, builder.loadIndex(mapOf(element), entry)),
+                  true);
+          };
+          builder.branch(array.isMapped, throughMap, [&] {
+            Value address =
+                at(recordOf(element), builder.times(entry, interleave));
+            builder.branch(
+                array.adds, [&] { write(value, address, true); },
+                [&] { write(value, address, false); });
+          });
+        });
   });
 }
 
@@ -268,9 +275,8 @@ void Transfer::store() {
     Value maps = mapOf(batch.first);
     forEach(size, TUNE("T_SCATTER", 1), [&](Value entry) {
       auto addressOf = [&](int lane) {
-        return builder.doubleAt(
-            array.data,
-            builder.loadIndex(maps, builder.plus(entry, lane * size)));
+        return at(array.data,
+                  builder.loadIndex(maps, builder.plus(entry, lane * size)));
       };
       storeLanes(entry, addressOf, true);
     });

@@ -4,13 +4,13 @@
 #define NEKC_CPU_TRANSFER_H
 
 #include "cpu/Prefetcher.h"
-#include "dialect/Nir.h"
+#include "schedule/Arguments.h"
 
 namespace nekc::cpu {
 
 /// The elements that the lanes hold.
 struct Batch {
-  Batch(SimdBuilder &builder, mlir::Value first, mlir::Value begin,
+  Batch(schedule::LaneBuilder &builder, mlir::Value first, mlir::Value begin,
         mlir::Value end);
 
   /// A multiple of the width.
@@ -23,22 +23,16 @@ struct Batch {
   llvm::SmallVector<mlir::Value> elements;
 };
 
-/// One component of an array. Null members are known not to apply.
-struct Array {
-  mlir::Value data;
-  mlir::Value map, isMapped;
-  mlir::Value adds;
-};
-
 /// Moves a batch's records, which are `[entry][lane]` on the kernel's side.
 class Transfer {
 public:
-  Transfer(SimdBuilder &builder, const Batch &batch, const Array &array,
-           nir::AccessAttr access, mlir::Value staging);
+  Transfer(schedule::LaneBuilder &builder, const Batch &batch,
+           const schedule::Record &record, const schedule::Array &array,
+           mlir::Value staging);
 
   /// Where the kernel finds the records: in the array itself if it is laid out
   /// as the lanes are, and otherwise in `staging`.
-  mlir::Value records() const { return base; }
+  schedule::View records() const { return {base, scalar, builder.width()}; }
 
   /// Before the kernel reads them, and after it has written them.
   void load();
@@ -52,28 +46,42 @@ private:
   using Lanes = llvm::SmallVector<Value>;
 
   /// Runs `body` on `count` items, in a loop unless they are few.
-  void forEach(int64_t count, int64_t unroll, SimdBuilder::Body body);
+  void forEach(int64_t count, int64_t unroll, schedule::LaneBuilder::Body body);
   /// The address of an element's first entry, and of its row of the map.
   Value recordOf(Value element);
   Value mapOf(Value element);
   Lanes forLanes(llvm::function_ref<Value(Value)> function);
-  Value stagedAt(Value entry) { return builder.vectorAt(staging, entry); }
+  Value at(Value pointer, Value index) {
+    return builder.advance(pointer, scalar, index);
+  }
+  Value stagedAt(Value entry) {
+    return at(staging, builder.times(entry, builder.width()));
+  }
+  Value loadStaged(Value entry) {
+    return builder.load(builder.lanesOf(scalar), stagedAt(entry));
+  }
+  /// Transposes each square of `chunk` by `chunk` scalars.
+  Lanes transpose(Lanes vectors);
 
   void loadLanes(Value entry, llvm::function_ref<Value(int)> addressOf);
   void loadUnmapped();
-  void loadPair(const Lanes &records, Value entry);
+  void loadChunk(const Lanes &records, Value entry);
 
   void write(Value value, Value address, bool adds);
   void storeLanes(Value entry, llvm::function_ref<Value(int)> addressOf,
                   bool adds);
   void storeUnmapped(bool adds);
-  void storePair(const Lanes &records, Value entry, bool adds);
+  void storeChunk(const Lanes &records, Value entry, bool adds);
   void storeSomeLanes();
 
-  SimdBuilder &builder;
+  schedule::LaneBuilder &builder;
   const Batch &batch;
-  Array array;
+  schedule::Array array;
+  mlir::Type scalar;
   int64_t size, interleave;
+  /// The consecutive entries of an element that move together: 128 bits, within
+  /// which shuffles are cheap on any target.
+  int64_t chunk;
   Value staging, base;
   /// Whether `base` is not in the array; null if it never is.
   Value isStaged;

@@ -63,7 +63,7 @@ void nekc::buildPipeline(OpPassManager &passes, const PipelineOptions &options,
   if (last >= Level::Sweeps)
     addSweepPasses(passes.nest<func::FuncOp>(), options);
   if (last >= Level::Loops)
-    passes.addPass(cpu::createLowerToLoops({options.width, !options.optimize}));
+    passes.addPass(cpu::createLowerToLoops({options.width, !options.optimize, options.singlePrecision}));
   if (last >= Level::LLVM)
     passes.addPass(cpu::createConvertToLLVM());
 }

@@ -1,94 +1,95 @@
-#include "cpu/Scratch.h"
-#include "cpu/Tune.h"
-
-#include "cpu/SimdBuilder.h"
+#include "schedule/Scratch.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace nekc;
-using namespace nekc::cpu;
 using namespace nekc::nir;
+using namespace nekc::schedule;
 
-/// Strides that are a multiple of this crowd into a few sets of the cache.
-static const int64_t kCrowdingBytes = TUNE("T_CROWD", 1024);
-
-Scratch::Scratch(const Schedule &schedule, int64_t vectorBytes)
-    : schedule(schedule), vectorBytes(vectorBytes) {
+Scratch::Scratch(const Schedule &schedule, Padding pad)
+    : schedule(schedule), pad(std::move(pad)) {
   for (auto [index, step] : llvm::enumerate(schedule.steps))
     for (Operation *op : step.ops)
-      positions.try_emplace(op, index, positions.size());
+      stepOf[op] = index;
+}
+
+Scratch::Users Scratch::usersInMemory(Value tensor) const {
+  return llvm::filter_to_vector(tensor.getUsers(), [&](Operation *user) {
+    return !stepOf.contains(user) ||
+           !llvm::is_contained(schedule.steps[stepOf.at(user)].carriedIn,
+                               tensor);
+  });
 }
 
 Scratch::Lifetime Scratch::lifetimeOf(Value tensor) const {
   // Loads come before the first step, and stores after the last.
-  size_t finalStep = std::max<size_t>(schedule.steps.size(), 1) - 1;
   Operation *definition = tensor.getDefiningOp();
-  Lifetime life = {0, positions.lookup(definition).first, 0, definition};
+  Lifetime life;
+  life.firstStep = life.lastUse = stepOf.lookup(definition);
   ArrayRef<size_t> shared;
-  if (positions.contains(definition))
+  if (stepOf.contains(definition))
     shared = schedule.steps[life.firstStep].loops;
-  life.lastStep = life.firstStep;
-
-  for (Operation *user : tensor.getUsers()) {
-    if (!positions.contains(user))
-      return {0, 0, finalStep, user};
-    auto [step, order] = positions.at(user);
-    if (order >= positions.lookup(life.lastUser).second) {
-      life.lastStep = step;
-      life.lastUser = user;
-    }
-    shared = {shared.begin(),
-              std::ranges::mismatch(shared, schedule.steps[step].loops).in1};
+  for (Operation *user : usersInMemory(tensor)) {
+    size_t step = stepOf.lookup_or(user, schedule.steps.size() - 1);
+    life.lastUse = std::max(life.lastUse, step);
+    ArrayRef<size_t> loops;
+    if (stepOf.contains(user))
+      loops = schedule.steps[step].loops;
+    shared = {shared.begin(), std::ranges::mismatch(shared, loops).in1};
   }
 
   // It is in use throughout the loops that fill it and empty it.
   life.depth = shared.size();
-  if (auto &loops = schedule.steps[life.firstStep].loops;
+  life.lastStep = life.lastUse;
+  if (ArrayRef<size_t> loops = schedule.steps[life.firstStep].loops;
       life.depth < loops.size())
     life.firstStep = schedule.loops[loops[life.depth]].firstStep;
-  if (auto &loops = schedule.steps[life.lastStep].loops;
+  if (ArrayRef<size_t> loops = schedule.steps[life.lastStep].loops;
       life.depth < loops.size())
     life.lastStep = schedule.loops[loops[life.depth]].lastStep;
   return life;
 }
 
-size_t Scratch::addRecord(ArrayRef<Operation *> transfers, bool isRarelyUsed) {
-  size_t index = buffers.size();
-  size_t finalStep = schedule.steps.size() - 1;
-  Buffer buffer;
-  buffer.firstStep = isa<LoadOp>(transfers[0]) ? 0 : finalStep;
-  buffer.lastStep = buffer.firstStep;
-  for (Operation *op : transfers) {
+static int64_t extentOf(Value tensor, ArrayRef<int64_t> strides) {
+  int64_t size = 1;
+  for (auto [stride, extent] :
+       llvm::zip_equal(strides, entryShape(tensor.getType())))
+    size += stride * (extent - 1);
+  return size;
+}
+
+void Scratch::addRecord(const Record &record, Residence residence) {
+  Buffer buffer = {record.access.getRecord(), schedule.steps.size(), 0};
+  for (Operation *op : record.ops) {
     auto access = op->getAttrOfType<AccessAttr>("access");
-    Value tensor = isa<LoadOp>(op) ? op->getResult(0) : op->getOperand(0);
-    Placement placement = {index, access.getOffset(),
+    Value tensor = record.isLoaded() ? op->getResult(0) : op->getOperand(0);
+    Placement placement = {buffers.size(), access.getOffset(),
                            computeStrides(entryShape(tensor.getType())),
                            access.getStride()};
     for (int64_t &stride : placement.strides)
       stride *= placement.unit;
+    if (residence == Residence::StagedAndPadded && record.ops.size() == 1 &&
+        entryCount(tensor.getType()) == buffer.size) {
+      placement.strides = stridesFor(tensor, 0);
+      buffer.size = extentOf(tensor, placement.strides);
+    }
     placements[tensor] = placement;
 
-    buffer.size = access.getRecord();
-    if (isa<LoadOp>(op)) {
-      buffer.lastStep = std::max(buffer.lastStep, lifetimeOf(tensor).lastStep);
-      continue;
-    }
-    size_t step = positions.at(tensor.getDefiningOp()).first;
-    ArrayRef<size_t> loops = schedule.steps[step].loops;
-    buffer.firstStep =
-        std::min(buffer.firstStep,
-                 loops.empty() ? step : schedule.loops[loops[0]].firstStep);
+    Lifetime life = lifetimeOf(tensor);
+    buffer.firstStep = std::min(buffer.firstStep, life.firstStep);
+    buffer.lastStep = std::max(buffer.lastStep, life.lastStep);
   }
+  if (residence == Residence::Array)
+    buffer.size = 0;
+  if (residence == Residence::MostlyArray)
+    rareBuffers.push_back(buffers.size());
   buffers.push_back(buffer);
-  if (isRarelyUsed)
-    rareBuffers.push_back(index);
-  return index;
 }
 
 bool Scratch::isAddressedFlat(Value tensor) const {
   auto hasOwnLoops = [&](Operation *op) {
-    return schedule.steps[positions.at(op).first].hasOwnLoops;
+    return stepOf.contains(op) && schedule.steps[stepOf.at(op)].hasOwnLoops;
   };
   return hasOwnLoops(tensor.getDefiningOp()) ||
          llvm::any_of(tensor.getUsers(), hasOwnLoops);
@@ -97,7 +98,7 @@ bool Scratch::isAddressedFlat(Value tensor) const {
 SmallVector<int64_t> Scratch::stridesFor(Value tensor, size_t depth) const {
   SmallVector<int64_t> shape = entryShape(tensor.getType());
   const Schedule::Step &step =
-      schedule.steps[positions.at(tensor.getDefiningOp()).first];
+      schedule.steps[stepOf.lookup(tensor.getDefiningOp())];
   SmallVector<int64_t> strides(shape.size(), 1);
   for (size_t loop : ArrayRef(step.loops).take_front(depth))
     strides[schedule.loops[loop].axis] = 0;
@@ -106,10 +107,8 @@ SmallVector<int64_t> Scratch::stridesFor(Value tensor, size_t depth) const {
   for (auto [stride, extent] : llvm::reverse(llvm::zip_equal(strides, shape))) {
     if (stride == 0)
       continue;
-    if (next * vectorBytes % kCrowdingBytes == 0 && !isAddressedFlat(tensor))
-      next += llvm::divideCeilSigned(kCacheLineBytes, vectorBytes);
-    stride = next;
-    next *= extent;
+    stride = next == 1 || isAddressedFlat(tensor) ? next : pad(next);
+    next = stride * extent;
   }
   return strides;
 }
@@ -118,19 +117,16 @@ SmallVector<int64_t> Scratch::stridesFor(Value tensor, size_t depth) const {
 /// around both touches the same entries of each.
 bool Scratch::canOverwrite(Value old, Value tensor,
                            const Placement &wanted) const {
-  Operation *definition = tensor.getDefiningOp();
-  auto [step, order] = positions.at(definition);
+  size_t step = stepOf.at(tensor.getDefiningOp());
   Lifetime before = lifetimeOf(old), after = lifetimeOf(tensor);
   if (schedule.steps[step].hasOwnLoops || before.depth != after.depth ||
       placements.at(old).strides != wanted.strides ||
-      before.lastStep < after.firstStep ||
-      positions.at(before.lastUser).second > order)
+      before.lastStep < after.firstStep || before.lastUse > step)
     return false;
 
   // Within loops that they share, no one may repeat `old` along an axis.
-  return llvm::all_of(old.getUsers(), [&](Operation *user) {
-    return positions.at(user).first < after.firstStep ||
-           !isa<PointwiseOp>(user) ||
+  return llvm::all_of(usersInMemory(old), [&](Operation *user) {
+    return stepOf.at(user) < after.firstStep || !isa<PointwiseOp>(user) ||
            user->getResult(0).getType() == old.getType();
   });
 }
@@ -138,17 +134,14 @@ bool Scratch::canOverwrite(Value old, Value tensor,
 void Scratch::place(Value tensor) {
   Lifetime life = lifetimeOf(tensor);
   Placement placement = {buffers.size(), 0, stridesFor(tensor, life.depth)};
-  int64_t size = 1;
-  for (auto [stride, extent] :
-       llvm::zip_equal(placement.strides, entryShape(tensor.getType())))
-    size += stride * (extent - 1);
+  int64_t size = extentOf(tensor, placement.strides);
 
   // The latest tenant's lines are the likeliest to be in the cache.
   auto previous = llvm::find_if(llvm::reverse(tenants), [&](Value old) {
     return canOverwrite(old, tensor, placement);
   });
   if (previous == tenants.rend()) {
-    buffers.push_back({size, life.firstStep, life.lastStep, 0, {}});
+    buffers.push_back({size, life.firstStep, life.lastStep});
   } else {
     placement.buffer = placements.at(*previous).buffer;
     Buffer &buffer = buffers[placement.buffer];
@@ -160,24 +153,21 @@ void Scratch::place(Value tensor) {
   placements[tensor] = placement;
 }
 
-int64_t Scratch::allocate() {
+void Scratch::addTemporaries() {
   for (auto [index, step] : llvm::enumerate(schedule.steps))
     for (Operation *op : step.ops)
       for (Value tensor : op->getResults())
-        if (!placements.contains(tensor) &&
-            llvm::any_of(tensor.getUsers(),
-                         [&, index = index](Operation *user) {
-                           return positions.at(user).first != index;
-                         }))
+        if (!placements.contains(tensor) && lifetimeOf(tensor).lastUse != index)
           place(tensor);
+}
 
+int64_t Scratch::allocate(int64_t alignment) {
   // First fit, largest first.
   auto order = llvm::to_vector(llvm::seq(buffers.size()));
   std::ranges::sort(order, {}, [&](size_t index) {
     return std::tuple(llvm::is_contained(rareBuffers, index),
                       -buffers[index].size, index);
   });
-  int64_t alignment = llvm::divideCeilSigned(kCacheLineBytes, vectorBytes);
   int64_t total = 0;
   SmallVector<const Buffer *> placed;
   for (size_t index : order) {
@@ -186,13 +176,25 @@ int64_t Scratch::allocate() {
       if (other->firstStep <= buffer.lastStep &&
           buffer.firstStep <= other->lastStep &&
           other->offset < buffer.offset + buffer.size)
-        buffer.offset = std::max<int64_t>(
-            buffer.offset, static_cast<int64_t>(llvm::alignTo(
-                               other->offset + other->size, alignment)));
+        buffer.offset = std::max(
+            buffer.offset,
+            llvm::divideCeilSigned(other->offset + other->size, alignment) *
+                alignment);
     placed.insert(
         std::ranges::upper_bound(placed, buffer.offset, {}, &Buffer::offset),
         &buffer);
     total = std::max(total, buffer.offset + buffer.size);
   }
   return total;
+}
+
+View Scratch::viewOf(LaneBuilder &builder, Value tensor) const {
+  const Placement &placement = placements.at(tensor);
+  return builder.shift(buffers[placement.buffer].view, placement.offset);
+}
+
+View Scratch::flatViewOf(LaneBuilder &builder, Value tensor) const {
+  View view = viewOf(builder, tensor);
+  view.pitch *= placements.at(tensor).unit;
+  return view;
 }

@@ -1,12 +1,13 @@
 // One line of a sweep, unrolled.
 
-#ifndef NEKC_CPU_LINEEMITTER_H
-#define NEKC_CPU_LINEEMITTER_H
+#ifndef NEKC_SCHEDULE_LINEEMITTER_H
+#define NEKC_SCHEDULE_LINEEMITTER_H
 
-#include "cpu/Prefetcher.h"
-#include "cpu/SweepPlan.h"
+#include "schedule/LaneBuilder.h"
+#include "schedule/Pacer.h"
+#include "schedule/SweepPlan.h"
 
-namespace nekc::cpu {
+namespace nekc::schedule {
 
 /// Emits each output when it is first asked for, and asks for inputs likewise.
 class LineEmitter {
@@ -14,9 +15,8 @@ public:
   using Source = std::function<mlir::Value(int)>;
 
   /// `init` gives what each output is added to.
-  LineEmitter(SimdBuilder &builder, Prefetcher &prefetcher,
-              const SweepPlan &sweep, const Group &group, Source input,
-              Source init);
+  LineEmitter(LaneBuilder &builder, Pacer &pacer, const SweepPlan &sweep,
+              const Group &group, Source input, Source init);
 
   mlir::Value output(int row);
   /// The output that comes out of the same butterfly; `row` itself if none.
@@ -26,8 +26,8 @@ private:
   mlir::Value mixedInput(int column);
   mlir::Value sumRow(int row, mlir::Value start);
 
-  SimdBuilder &builder;
-  Prefetcher &prefetcher;
+  LaneBuilder &builder;
+  Pacer &pacer;
   const SweepPlan &sweep;
   const Group &group;
   Source input, init;
@@ -35,10 +35,10 @@ private:
 };
 
 /// Entry (row, column) of a group's matrix, from a table known at run time.
-mlir::Value loadMatrixEntry(SimdBuilder &builder, const SweepPlan &sweep,
+mlir::Value loadMatrixEntry(LaneBuilder &builder, const SweepPlan &sweep,
                             const Group &group, mlir::Value row,
                             mlir::Value column);
 
-} // namespace nekc::cpu
+} // namespace nekc::schedule
 
-#endif // NEKC_CPU_LINEEMITTER_H
+#endif // NEKC_SCHEDULE_LINEEMITTER_H

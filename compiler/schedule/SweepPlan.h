@@ -1,14 +1,14 @@
 // A sweep as the emitters see it: untransposed, with a plan for each matrix.
 
-#ifndef NEKC_CPU_SWEEPPLAN_H
-#define NEKC_CPU_SWEEPPLAN_H
+#ifndef NEKC_SCHEDULE_SWEEPPLAN_H
+#define NEKC_SCHEDULE_SWEEPPLAN_H
 
 #include "dialect/Nir.h"
 #include "transforms/LinePlan.h"
 
 #include <map>
 
-namespace nekc::cpu {
+namespace nekc::schedule {
 
 /// Lines that share a matrix. Indices are flat.
 struct Group {
@@ -61,6 +61,6 @@ private:
   std::map<mlir::Operation *, SweepPlan> plans;
 };
 
-} // namespace nekc::cpu
+} // namespace nekc::schedule
 
-#endif // NEKC_CPU_SWEEPPLAN_H
+#endif // NEKC_SCHEDULE_SWEEPPLAN_H

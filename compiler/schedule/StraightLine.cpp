@@ -3,17 +3,16 @@
 // Each entry is computed when it is first needed, which keeps few of them
 // alive, and drops those that are zero or unused.
 
-#include "cpu/LineEmitter.h"
-#include "cpu/Steps.h"
 #include "dialect/Pointwise.h"
+#include "schedule/LineEmitter.h"
+#include "schedule/Steps.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace nekc;
-using namespace nekc::cpu;
+using namespace nekc::schedule;
 using namespace nekc::nir;
 
 namespace {
@@ -23,13 +22,14 @@ using Index = SmallVector<int64_t>;
 
 class StraightLine {
 public:
-  StraightLine(const StepContext &context, ArrayRef<Operation *> ops,
+  StraightLine(const StepContext &context, const Schedule::Step &step,
                ArrayRef<Value> loopIndices)
-      : context(context), builder(context.builder), ops(ops),
-        loopIndices(loopIndices) {
+      : context(context), builder(context.builder), ops(step.ops),
+        carriedIn(step.carriedIn), loopIndices(loopIndices) {
     for (Operation *op : ops)
       for (Value operand : op->getOperands())
-        if (!isLocal(operand) && context.scratch.find(operand))
+        if (!isLocal(operand) && context.scratch.find(operand) &&
+            !llvm::is_contained(carriedIn, operand))
           incoming.insert(operand);
   }
 
@@ -37,7 +37,7 @@ public:
     // The last results draw the others after them.
     for (Operation *op : llvm::reverse(ops))
       for (Value tensor : op->getResults())
-        if (context.scratch.find(tensor))
+        if (context.scratch.find(tensor) || context.carried.contains(tensor))
           for (int64_t flat : llvm::seq(std::ssize(stateOf(tensor).entries)))
             get(tensor, indexOf(tensor, flat));
   }
@@ -47,7 +47,7 @@ private:
     /// The extents that are unrolled here.
     Index shape, strides;
     SmallVector<Value> entries;
-    Value pointer;
+    View view;
   };
 
   bool isLocal(Value tensor) const {
@@ -81,20 +81,23 @@ private:
     return state.entries[linearize(index, state.strides)];
   }
 
-  Value address(Value tensor, const Index &index) {
-    const Scratch::Placement &placement = *context.scratch.find(tensor);
-    Value &pointer = stateOf(tensor).pointer;
-    if (!pointer) {
+  View address(Value tensor, const Index &index) {
+    ArrayRef<int64_t> strides = context.scratch.find(tensor)->strides;
+    View &view = stateOf(tensor).view;
+    if (!view.pointer) {
       Value offset = builder.integer(0);
       for (auto [axis, extent] : llvm::enumerate(entryShape(tensor.getType())))
         if (loopIndex(axis) && extent > 1)
-          offset = builder.plus(
-              offset, builder.times(loopIndex(axis), placement.strides[axis]));
-      pointer = builder.vectorAt(context.scratch.buffers[placement.buffer].base,
-                                 offset);
+          offset = builder.plus(offset,
+                                builder.times(loopIndex(axis), strides[axis]));
+      view = builder.shift(context.scratch.viewOf(builder, tensor), offset);
     }
-    return builder.vectorAt(pointer, placement.offset +
-                                         linearize(index, placement.strides));
+    return builder.shift(view, linearize(index, strides));
+  }
+
+  View carriedAddress(Value tensor, const Index &index) {
+    return builder.shift(context.carried.at(tensor),
+                         linearize(index, stateOf(tensor).strides));
   }
 
   Value get(Value tensor, const Index &index) {
@@ -109,11 +112,13 @@ private:
   }
 
   Value fetch(Value value, const Index &index) {
+    if (llvm::is_contained(carriedIn, value))
+      return builder.read(carriedAddress(value, index));
     if (context.scratch.find(value))
-      return builder.loadVector(address(value, index));
+      return builder.read(address(value, index));
     auto table = value.getDefiningOp<PointTableOp>();
     if (!table)
-      return context.uniform(value);
+      return context.arguments.uniform(value);
     ArrayRef<int64_t> shape = table.getType().getShape();
     size_t axis = llvm::max_element(shape) - shape.begin();
     Value position = loopIndex(axis) && shape[axis] > 1
@@ -124,6 +129,8 @@ private:
 
   void set(Value tensor, const Index &index, Value entry) {
     slot(tensor, index) = entry;
+    if (context.carried.contains(tensor))
+      builder.write(entry, carriedAddress(tensor, index));
     const Scratch::Placement *placement = context.scratch.find(tensor);
     if (!placement)
       return;
@@ -132,7 +139,7 @@ private:
       if (context.scratch.find(old)->buffer == placement->buffer &&
           llvm::equal(index, stateOf(old).shape, std::less<>()))
         get(old, index);
-    builder.store(entry, address(tensor, index));
+    builder.write(entry, address(tensor, index));
   }
 
   void compute(AddOp op, const Index &index) {
@@ -150,7 +157,7 @@ private:
                        LineEmitter::Source input, LineEmitter::Source init) {
     std::unique_ptr<LineEmitter> &line = lines[{&group, id}];
     if (!line)
-      line = std::make_unique<LineEmitter>(builder, context.prefetcher,
+      line = std::make_unique<LineEmitter>(builder, context.pacer,
                                            context.plans[op], group,
                                            std::move(input), std::move(init));
     return *line;
@@ -201,61 +208,22 @@ private:
   }
 
   void compute(PointwiseOp op, const Index &index) {
-    Block &body = op.getRegion().front();
-    DenseMap<Value, Value> vectors;
-    for (auto [argument, input] :
-         llvm::zip_equal(body.getArguments(), op.getInputs())) {
+    auto inputs = llvm::map_to_vector(op.getInputs(), [&](Value input) {
       Index repeated = stateOf(input).shape;
       for (auto [axis, extent] : llvm::enumerate(repeated))
         extent = extent == 1 ? 0 : index[axis];
-      vectors[argument] = get(input, repeated);
-    }
-    auto operandsOf = [&](Operation &scalar) {
-      return llvm::map_to_vector(
-          scalar.getOperands(), [&](Value value) { return vectors.at(value); });
-    };
-    for (Operation &scalar : body.without_terminator()) {
-      Value vector = vectorize(scalar, operandsOf(scalar));
-      vectors[scalar.getResult(0)] = vector;
-    }
+      return get(input, repeated);
+    });
     for (auto [tensor, entry] :
-         llvm::zip_equal(op.getOutputs(), operandsOf(body.back())))
+         llvm::zip_equal(op.getOutputs(), emitPointwise(builder, op, inputs)))
       set(tensor, index, entry);
-    context.prefetcher.advance(costPerPoint(op) * 2 / 3 + 1);
-  }
-
-  Value vectorize(Operation &scalar, ArrayRef<Value> operands) {
-    return TypeSwitch<Operation *, Value>(&scalar)
-        .Case([&](arith::ConstantOp op) {
-          auto number = dyn_cast<FloatAttr>(op.getValue());
-          return number
-                     ? builder.number(number.getValueAsDouble())
-                     : builder.broadcast(builder.clone(scalar)->getResult(0));
-        })
-        .Case([&](arith::AddFOp) {
-          return builder.add(operands[0], operands[1]);
-        })
-        .Case([&](arith::SubFOp) {
-          return builder.subtract(operands[0], operands[1]);
-        })
-        .Case([&](arith::MulFOp) {
-          return builder.multiply(operands[0], operands[1]);
-        })
-        .Default([&](Operation *) {
-          Type type =
-              VectorType::get(builder.width(), scalar.getResult(0).getType());
-          return builder
-              .OpBuilder::create(scalar.getLoc(),
-                                 scalar.getName().getIdentifier(), operands,
-                                 type, scalar.getAttrs())
-              ->getResult(0);
-        });
+    context.pacer.advance(costPerPoint(op) * 2 / 3 + 1);
   }
 
   const StepContext &context;
-  SimdBuilder &builder;
+  LaneBuilder &builder;
   ArrayRef<Operation *> ops;
-  ArrayRef<Value> loopIndices;
+  ArrayRef<Value> carriedIn, loopIndices;
   /// The tensors that are read from memory.
   llvm::SetVector<Value> incoming;
   DenseMap<Value, std::unique_ptr<State>> states;
@@ -265,7 +233,8 @@ private:
 
 } // namespace
 
-void cpu::emitStraightLine(const StepContext &context,
-                           ArrayRef<Operation *> ops, ArrayRef<Value> indices) {
-  StraightLine(context, ops, indices).emit();
+void schedule::emitStraightLine(const StepContext &context,
+                                const Schedule::Step &step,
+                                ArrayRef<Value> indices) {
+  StraightLine(context, step, indices).emit();
 }

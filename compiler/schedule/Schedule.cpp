@@ -1,16 +1,14 @@
-#include "cpu/Schedule.h"
+#include "schedule/Schedule.h"
 #include "cpu/Tune.h"
 
 #include "dialect/Pointwise.h"
 
 using namespace mlir;
 using namespace nekc;
-using namespace nekc::cpu;
+using namespace nekc::schedule;
 using namespace nekc::nir;
 
-/// Up to these many instructions, a whole element, or what a loop would hold,
-/// is unrolled.
-static const int64_t kMaxUnrolledElement = TUNE("T_ELEM", 700);
+/// A loop whose body would take fewer instructions than this is unrolled.
 static const int64_t kMaxUnrolledLoop = TUNE("T_LOOP", 60);
 /// A costlier pointwise function gains nothing from sharing a sweep's line.
 static const int64_t kMaxInlinedPointwise = TUNE("T_PW", 48);
@@ -52,18 +50,35 @@ static SmallVector<Operation *> orderByAxis(Ops ops) {
   return ordered;
 }
 
+int64_t schedule::countInstructions(Ops ops, SweepPlans &plans) {
+  int64_t count = 0;
+  for (Operation *op : ops) {
+    int64_t points = entryCount(op->getResult(0).getType());
+    if (auto sweep = dyn_cast<SweepOp>(op))
+      count += plans[sweep].instructions() + points / 2;
+    else if (auto pointwise = dyn_cast<PointwiseOp>(op))
+      count += points * (costPerPoint(pointwise) * 2 / 3 + 1);
+    else
+      count += points * op->getNumOperands();
+  }
+  return count;
+}
+
 namespace {
 
 class Scheduler {
 public:
   explicit Scheduler(SweepPlans &plans) : plans(plans) {}
 
-  Schedule build(Ops ops, bool plain) {
-    if (plain) {
-      for (Operation *op : ops)
-        addAlone(op);
-    } else if (instructions(ops) <= kMaxUnrolledElement && !ops.empty() &&
-               llvm::none_of(ops, [&](Operation *op) { return isLarge(op); })) {
+  Schedule buildPlain(Ops ops) {
+    for (Operation *op : ops)
+      addAlone(op);
+    return std::move(schedule);
+  }
+
+  Schedule build(Ops ops, int64_t maxUnrolled) {
+    if (instructions(ops) <= maxUnrolled &&
+        llvm::none_of(ops, [&](Operation *op) { return isLarge(op); })) {
       addStep(ops);
     } else {
       forEachRun(
@@ -102,19 +117,7 @@ private:
     return isa<SweepOp>(op) && (!sweptAxis(op) || isLarge(op));
   }
 
-  int64_t instructions(Ops ops) {
-    int64_t count = 0;
-    for (Operation *op : ops) {
-      int64_t points = entryCount(op->getResult(0).getType());
-      if (auto sweep = dyn_cast<SweepOp>(op))
-        count += plans[sweep].instructions() + points / 2;
-      else if (auto pointwise = dyn_cast<PointwiseOp>(op))
-        count += points * (costPerPoint(pointwise) * 2 / 3 + 1);
-      else
-        count += points * op->getNumOperands();
-    }
-    return count;
-  }
+  int64_t instructions(Ops ops) { return countInstructions(ops, plans); }
 
   /// Whether an operation is better off in a neighbouring sweep's unrolled
   /// line.
@@ -187,6 +190,11 @@ private:
 
 } // namespace
 
-Schedule cpu::buildSchedule(Ops ops, SweepPlans &plans, bool plain) {
-  return Scheduler(plans).build(ops, plain);
+Schedule schedule::buildSchedule(Ops ops, SweepPlans &plans,
+                                 int64_t maxUnrolled) {
+  return Scheduler(plans).build(ops, maxUnrolled);
+}
+
+Schedule schedule::buildPlainSchedule(Ops ops, SweepPlans &plans) {
+  return Scheduler(plans).buildPlain(ops);
 }

@@ -1,11 +1,11 @@
 // The order of an element's operations, and the loops that they share.
 
-#ifndef NEKC_CPU_SCHEDULE_H
-#define NEKC_CPU_SCHEDULE_H
+#ifndef NEKC_SCHEDULE_SCHEDULE_H
+#define NEKC_SCHEDULE_SCHEDULE_H
 
-#include "cpu/SweepPlan.h"
+#include "schedule/SweepPlan.h"
 
-namespace nekc::cpu {
+namespace nekc::schedule {
 
 struct Schedule {
   /// A loop over one axis of all the tensors computed in it.
@@ -25,16 +25,27 @@ struct Schedule {
     bool hasOwnLoops = false;
     /// Roughly, over all trips of the loops.
     int64_t instructions = 0;
+    /// Tensors of earlier steps that reach this one in registers.
+    llvm::SmallVector<mlir::Value> carriedIn = {};
   };
 
   std::vector<Loop> loops;
   std::vector<Step> steps;
 };
 
-/// `ops` are sweeps, sums and pointwise functions, in a valid order.
+/// Roughly the instructions of some sweeps, sums and pointwise functions.
+int64_t countInstructions(llvm::ArrayRef<mlir::Operation *> ops,
+                          SweepPlans &plans);
+
+/// `ops` are in a valid order. If they take at most `maxUnrolled` instructions,
+/// they are one step.
 Schedule buildSchedule(llvm::ArrayRef<mlir::Operation *> ops, SweepPlans &plans,
-                       bool plain);
+                       int64_t maxUnrolled);
 
-} // namespace nekc::cpu
+/// Each operation in loops of its own.
+Schedule buildPlainSchedule(llvm::ArrayRef<mlir::Operation *> ops,
+                            SweepPlans &plans);
 
-#endif // NEKC_CPU_SCHEDULE_H
+} // namespace nekc::schedule
+
+#endif // NEKC_SCHEDULE_SCHEDULE_H

@@ -1,11 +1,11 @@
-#include "cpu/SweepPlan.h"
+#include "schedule/SweepPlan.h"
 #include "cpu/Tune.h"
 
 #include "dialect/Tables.h"
 
 using namespace mlir;
 using namespace nekc;
-using namespace nekc::cpu;
+using namespace nekc::schedule;
 
 /// Beyond these many instructions, unrolled code loses to a loop over a table:
 /// soon if the matrix is dense, since the loop then wastes nothing.

@@ -1,18 +1,18 @@
-#include "cpu/LineEmitter.h"
+#include "schedule/LineEmitter.h"
 #include "cpu/Tune.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 using namespace nekc;
-using namespace nekc::cpu;
+using namespace nekc::schedule;
 
 /// Longer sums are split, so that a multiply-add need not wait for the last.
 static const size_t kTermsPerChain = TUNE("T_CHAIN", 8);
 static const size_t kMaxChains = TUNE("T_CHAINS", 4);
 
-Value cpu::loadMatrixEntry(SimdBuilder &builder, const SweepPlan &sweep,
-                           const Group &group, Value row, Value column) {
+Value schedule::loadMatrixEntry(LaneBuilder &builder, const SweepPlan &sweep,
+                                const Group &group, Value row, Value column) {
   if (sweep.transposed)
     std::swap(row, column);
   if (std::optional<int64_t> known = getConstantIntValue(column))
@@ -22,10 +22,10 @@ Value cpu::loadMatrixEntry(SimdBuilder &builder, const SweepPlan &sweep,
   return builder.tableEntry(sweep.table, {row, column});
 }
 
-LineEmitter::LineEmitter(SimdBuilder &builder, Prefetcher &prefetcher,
+LineEmitter::LineEmitter(LaneBuilder &builder, Pacer &pacer,
                          const SweepPlan &sweep, const Group &group,
                          Source input, Source init)
-    : builder(builder), prefetcher(prefetcher), sweep(sweep), group(group),
+    : builder(builder), pacer(pacer), sweep(sweep), group(group),
       input(std::move(input)), init(std::move(init)), inputs(group.in.size()),
       outputs(group.out.size()) {}
 
@@ -39,7 +39,7 @@ Value LineEmitter::mixedInput(int column) {
   Value b = input(high);
   inputs[low] = builder.add(a, b);
   inputs[high] = builder.subtract(a, b);
-  prefetcher.advance(2);
+  pacer.advance(2);
   return inputs[column];
 }
 
@@ -68,7 +68,7 @@ Value LineEmitter::sumRow(int row, Value start) {
     sum =
         subtracts ? builder.subtract(sum, product) : builder.add(sum, product);
   }
-  prefetcher.advance(std::ssize(terms));
+  pacer.advance(std::ssize(terms));
 
   for (size_t index = 0; index + 1 < chains.size(); index += 2)
     chains.push_back(builder.add(chains[index], chains[index + 1]));
@@ -88,6 +88,6 @@ Value LineEmitter::output(int row) {
   Value difference = builder.subtract(even, odd);
   outputs[low] = builder.add(sum, init(low));
   outputs[high] = builder.add(difference, init(high));
-  prefetcher.advance(2);
+  pacer.advance(2);
   return outputs[row];
 }

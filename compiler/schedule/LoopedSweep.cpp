@@ -1,40 +1,19 @@
 // A sweep with a loop for each group of lines. A line is unrolled, or if it is
 // large is a register-blocked loop over a table.
 
-#include "cpu/LineEmitter.h"
-#include "cpu/Steps.h"
-
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "schedule/LineEmitter.h"
+#include "schedule/Steps.h"
 
 using namespace mlir;
 using namespace nekc;
-using namespace nekc::cpu;
+using namespace nekc::schedule;
 using namespace nekc::nir;
 
 namespace {
 
-/// A tensor in memory, addressed by flat indices. A null one reads as zero.
-struct Flat {
-  Value pointer;
-  int64_t unit = 1;
-
-  Flat shifted(SimdBuilder &builder, Value index) const {
-    if (!pointer)
-      return *this;
-    return {builder.vectorAt(pointer, builder.times(index, unit)), unit};
-  }
-  Value load(SimdBuilder &builder, Value index) const {
-    return pointer ? builder.loadVector(shifted(builder, index).pointer)
-                   : builder.number(0);
-  }
-  void store(SimdBuilder &builder, Value index, Value entry) const {
-    builder.store(entry, shifted(builder, index).pointer);
-  }
-};
-
 /// out = init + matrix * in
 struct Line {
-  Flat in, init, out;
+  View in, init, out;
 };
 
 /// Rows in blocks, each with the columns in which any of its rows is not zero.
@@ -97,13 +76,16 @@ public:
   }
 
 private:
-  Flat flat(Value tensor) {
-    if (!tensor)
-      return {};
-    const Scratch::Placement &placement = *context.scratch.find(tensor);
-    return {builder.vectorAt(context.scratch.buffers[placement.buffer].base,
-                             placement.offset),
-            placement.unit};
+  View flat(Value tensor) {
+    return tensor ? context.scratch.flatViewOf(builder, tensor) : View();
+  }
+
+  Value read(const View &view, Value index) {
+    return builder.read(builder.shift(view, index));
+  }
+
+  void write(Value entry, const View &view, Value index) {
+    builder.write(entry, builder.shift(view, index));
   }
 
   /// Gives those entries that nothing has written their initial value.
@@ -112,7 +94,7 @@ private:
         llvm::filter_to_vector(indices, [&](int i) { return !written[i]; });
     builder.repeat(std::ssize(fresh), [&](Value position) {
       Value index = builder.loadIndex(builder.constantArray(fresh), position);
-      whole.out.store(builder, index, whole.init.load(builder, index));
+      write(read(whole.init, index), whole.out, index);
     });
   }
 
@@ -125,26 +107,25 @@ private:
     builder.repeat(repeat.count, [&](Value index) {
       Value outShift = builder.times(index, repeat.outStep);
       emitLines(group, repeats.drop_front(),
-                {line.in.shifted(builder, builder.times(index, repeat.inStep)),
-                 line.init.shifted(builder, outShift),
-                 line.out.shifted(builder, outShift)},
+                {builder.shift(line.in, builder.times(index, repeat.inStep)),
+                 builder.shift(line.init, outShift),
+                 builder.shift(line.out, outShift)},
                 builder.plus(builder.times(trip, repeat.count), index));
     });
   }
 
   void emitUnrolled(const Group &group, const Line &line, Value trip) {
-    context.prefetcher.begin(trip, group.lineCount(), share);
-    auto reader = [&](const Flat &tensor, const std::vector<int> &indices) {
+    context.pacer.begin(trip, group.lineCount(), share);
+    auto reader = [&](const View &tensor, const std::vector<int> &indices) {
       return [&](int position) {
-        return tensor.load(builder, builder.integer(indices[position]));
+        return read(tensor, builder.integer(indices[position]));
       };
     };
-    LineEmitter emitter(builder, context.prefetcher, plan, group,
+    LineEmitter emitter(builder, context.pacer, plan, group,
                         reader(line.in, group.in),
                         reader(line.init, group.out));
     auto store = [&](int row) {
-      line.out.store(builder, builder.integer(group.out[row]),
-                     emitter.output(row));
+      write(emitter.output(row), line.out, builder.integer(group.out[row]));
     };
     for (int row : llvm::seq(group.matrix.rows)) {
       if (emitter.partner(row) >= row)
@@ -152,7 +133,7 @@ private:
       if (emitter.partner(row) > row)
         store(emitter.partner(row));
     }
-    context.prefetcher.finish();
+    context.pacer.finish();
   }
 
   void emitBlocked(const Group &group, const Line &line, Value trip) {
@@ -170,11 +151,11 @@ private:
 
     for (const RowBlocks *blocks : {&best.first, &best.second})
       builder.repeat(blocks->count, [&](Value block) {
-        context.prefetcher.begin(
+        context.pacer.begin(
             builder.plus(builder.times(trip, blocks->count), block),
             group.lineCount() * blocks->count,
             share * blocks->count * blocks->height / rows);
-        context.prefetcher.finish();
+        context.pacer.finish();
         emitBlock(group, line, *blocks, block);
       });
   }
@@ -188,53 +169,47 @@ private:
       rows.push_back(builder.plus(firstRow, row));
       targets.push_back(
           builder.loadIndex(builder.constantArray(group.out), rows[row]));
-      sums.push_back(line.init.load(builder, targets[row]));
+      sums.push_back(read(line.init, targets[row]));
     }
 
-    auto accumulate = [&](Value position, MutableArrayRef<Value> partial) {
-      auto sources = llvm::map_to_vector(blocks.columns, [&](int column) {
-        return static_cast<int>(group.in[column] * line.in.unit *
-                                builder.width());
-      });
-      Value input = builder.loadVector(builder.doubleAt(
-          line.in.pointer,
-          builder.loadIndex(builder.constantArray(sources), position)));
+    auto addColumn = [&](Value position) {
+      View scalars = line.in;
+      auto sources = llvm::map_to_vector(
+          blocks.columns,
+          [&, pitch = std::exchange(scalars.pitch, 1)](int column) {
+            return static_cast<int>(group.in[column] * pitch);
+          });
+      Value input = read(
+          scalars, builder.loadIndex(builder.constantArray(sources), position));
       // Either the packed factors of this column, or its number.
       Value column =
           plan.isConstant
-              ? builder.doubleAt(builder.constantArray(blocks.values),
-                                 builder.times(position, blocks.height))
+              ? builder.advance(builder.constantArray(blocks.values),
+                                builder.scalarType(),
+                                builder.times(position, blocks.height))
               : builder.loadIndex(builder.constantArray(blocks.columns),
                                   position);
-      for (auto [row, sum] : llvm::enumerate(partial)) {
+      for (int row : llvm::seq(blocks.height)) {
         Value factor =
             plan.isConstant
-                ? builder.broadcast(builder.loadFixed(
-                      builder.getF64Type(),
-                      builder.doubleAt(column, static_cast<int64_t>(row))))
+                ? builder.loadUniform(column, builder.integer(row))
                 : loadMatrixEntry(builder, plan, group, rows[row], column);
-        sum = builder.add(sum, builder.multiply(input, factor));
+        sums[row] = builder.add(sums[row], builder.multiply(input, factor));
       }
     };
     if (!blocks.columns.empty()) {
       Value starts = builder.constantArray(blocks.starts);
       Value begin = builder.loadIndex(starts, block);
-      Value end = builder.loadIndex(starts, builder.plus(block, 1));
-      auto loop =
-          scf::ForOp::create(builder, begin, end, builder.integer(1), sums);
-      builder.setInsertionPointToStart(loop.getBody());
-      llvm::copy(loop.getRegionIterArgs(), sums.begin());
-      accumulate(loop.getInductionVar(), sums);
-      scf::YieldOp::create(builder, sums);
-      builder.setInsertionPointAfter(loop);
-      llvm::copy(loop.getResults(), sums.begin());
+      builder.accumulate(begin,
+                         builder.loadIndex(starts, builder.plus(block, 1)),
+                         sums, addColumn);
     }
     for (auto [target, sum] : llvm::zip_equal(targets, sums))
-      line.out.store(builder, target, sum);
+      write(sum, line.out, target);
   }
 
   const StepContext &context;
-  SimdBuilder &builder;
+  LaneBuilder &builder;
   const SweepPlan &plan;
   Line whole;
   BitVector written;
@@ -244,7 +219,7 @@ private:
 
 } // namespace
 
-void cpu::emitLoopedSweep(const StepContext &context, SweepOp op,
-                          int64_t instructions) {
+void schedule::emitLoopedSweep(const StepContext &context, SweepOp op,
+                               int64_t instructions) {
   LoopedSweep(context, op).emit(instructions);
 }

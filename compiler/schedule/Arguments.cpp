@@ -1,0 +1,99 @@
+#include "schedule/Arguments.h"
+
+#include "nek_module.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace nekc;
+using namespace nekc::schedule;
+
+static constexpr size_t offsetOf(Member member) {
+  return 8 * static_cast<size_t>(member);
+}
+static_assert(offsetOf(Member::Data) == offsetof(nek_array, data) &&
+              offsetOf(Member::Stride) == offsetof(nek_array, stride) &&
+              offsetOf(Member::Map) == offsetof(nek_array, map) &&
+              offsetOf(Member::Add) == offsetof(nek_array, add) &&
+              offsetOf(Member::Overflow) == offsetof(nek_array, overflow) &&
+              offsetOf(Member::OverflowStride) ==
+                  offsetof(nek_array, overflow_stride));
+
+Value schedule::toInteger(LaneBuilder &builder, Value index) {
+  return builder.createOrFold<arith::IndexCastOp>(builder.getI64Type(), index);
+}
+
+Value schedule::pointerTo(LaneBuilder &builder, Value memref) {
+  return LLVM::IntToPtrOp::create(
+      builder, builder.getType<LLVM::LLVMPointerType>(),
+      toInteger(builder, memref::ExtractAlignedPointerAsIndexOp::create(
+                             builder, memref)));
+}
+
+Value schedule::recordStart(LaneBuilder &builder, Value element, int64_t size,
+                            int64_t interleave) {
+  return builder.plus(
+      builder.times(builder.quotient(element, interleave), size * interleave),
+      builder.remainder(element, interleave));
+}
+
+Value schedule::firstBatch(LaneBuilder &builder, Value begin, Value end,
+                           int64_t width) {
+  return builder.select(builder.isLess(begin, end),
+                        builder.times(builder.quotient(begin, width), width),
+                        end);
+}
+
+Value Arguments::componentOf(const Record &record, Member pointer,
+                             Member stride) {
+  return builder.advance(member(record.memory, pointer), record.scalar,
+                         builder.times(member(record.memory, stride),
+                                       record.access.getComponent()));
+}
+
+Array Arguments::arrayOf(const Record &record) {
+  nir::AccessAttr access = record.access;
+  Array array;
+  if (isa<MemRefType>(record.memory.getType())) {
+    Value count = toInteger(
+        builder, builder.createOrFold<memref::DimOp>(record.memory, 1));
+    array.data =
+        builder.advance(pointerTo(builder, record.memory), record.scalar,
+                        builder.times(count, int64_t{access.getComponent()} *
+                                                 access.getRecord()));
+    return array;
+  }
+  array.data = componentOf(record, Member::Data, Member::Stride);
+  if (access.getMappable()) {
+    array.map = member(record.memory, Member::Map);
+    array.isMapped = LLVM::ICmpOp::create(
+        builder, LLVM::ICmpPredicate::ne, array.map,
+        LLVM::ZeroOp::create(builder, array.map.getType()));
+  }
+  if (access.getAddable())
+    array.adds = arith::CmpIOp::create(builder, arith::CmpIPredicate::ne,
+                                       member(record.memory, Member::Add),
+                                       builder.integer(0));
+  return array;
+}
+
+Value Arguments::uniform(Value scalar) {
+  if (auto extract = scalar.getDefiningOp<tensor::ExtractOp>();
+      extract && isReadableTable(extract.getTensor()))
+    return builder.tableEntry(
+        extract.getTensor(),
+        llvm::map_to_vector(extract.getIndices(), [&](Value index) {
+          return toInteger(builder, index);
+        }));
+  // Read where it is used, so that an empty range touches no memory.
+  if (auto param = scalar.getDefiningOp<nir::ParamOp>())
+    scalar =
+        builder.load(data,
+                     builder.advance(member(param.getArray(), Member::Data),
+                                     data, param.getIndex()),
+                     /*isFixed=*/true);
+  return builder.convert(builder.broadcast(scalar), builder.scalarType());
+}

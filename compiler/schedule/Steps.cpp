@@ -1,0 +1,108 @@
+#include "schedule/Steps.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace nekc;
+using namespace nekc::schedule;
+
+namespace {
+
+/// The loops that are open.
+struct Nest {
+  SmallVector<Value> indices;
+  Value trip;
+  int64_t trips = 1;
+  size_t depth = 0;
+};
+
+} // namespace
+
+static void emitStep(const StepContext &context, const Schedule::Step &step,
+                     const Nest &nest) {
+  context.builder.setLoc(step.ops.front()->getLoc());
+  if (step.hasOwnLoops)
+    return emitLoopedSweep(context, cast<nir::SweepOp>(step.ops[0]),
+                           step.instructions);
+  context.pacer.begin(nest.trip, nest.trips, step.instructions);
+  emitStraightLine(context, step, nest.indices);
+  context.pacer.finish();
+}
+
+static void emitSteps(const StepContext &context,
+                      ArrayRef<Schedule::Loop> loops,
+                      ArrayRef<Schedule::Step> steps, const Nest &nest) {
+  LaneBuilder &builder = context.builder;
+  while (!steps.empty()) {
+    const Schedule::Step &step = steps.front();
+    if (step.loops.size() == nest.depth) {
+      emitStep(context, step, nest);
+      steps = steps.drop_front();
+      continue;
+    }
+    const Schedule::Loop &inner = loops[step.loops[nest.depth]];
+    size_t count = inner.lastStep - inner.firstStep + 1;
+    builder.repeat(inner.extent, [&](Value index) {
+      Nest deeper = {
+          nest.indices,
+          builder.plus(builder.times(nest.trip, inner.extent), index),
+          nest.trips * inner.extent, nest.depth + 1};
+      deeper.indices.resize(inner.axis + 1);
+      deeper.indices[inner.axis] = index;
+      emitSteps(context, loops, steps.take_front(count), deeper);
+    });
+    steps = steps.drop_front(count);
+  }
+}
+
+void schedule::emitSchedule(const StepContext &context,
+                            const Schedule &schedule) {
+  emitSteps(context, schedule.loops, schedule.steps,
+            {{}, context.builder.integer(0)});
+}
+
+static Value emitScalar(LaneBuilder &builder, Operation *scalar,
+                        ArrayRef<Value> operands) {
+  return TypeSwitch<Operation *, Value>(scalar)
+      .Case([&](arith::ConstantOp op) {
+        auto number = dyn_cast<FloatAttr>(op.getValue());
+        return number ? builder.number(number.getValueAsDouble())
+                      : builder.broadcast(builder.clone(*scalar)->getResult(0));
+      })
+      .Case(
+          [&](arith::AddFOp) { return builder.add(operands[0], operands[1]); })
+      .Case([&](arith::SubFOp) {
+        return builder.subtract(operands[0], operands[1]);
+      })
+      .Case([&](arith::MulFOp) {
+        return builder.multiply(operands[0], operands[1]);
+      })
+      .Default([&](Operation *) {
+        Type type = scalar->getResult(0).getType();
+        OperationState state(
+            scalar->getLoc(), scalar->getName(), operands,
+            builder.lanesOf(type.isF64() ? builder.scalarType() : type),
+            scalar->getAttrs());
+        return builder.OpBuilder::create(state)->getResult(0);
+      });
+}
+
+SmallVector<Value> schedule::emitPointwise(LaneBuilder &builder,
+                                           nir::PointwiseOp op,
+                                           ArrayRef<Value> inputs) {
+  Block &body = op.getRegion().front();
+  DenseMap<Value, Value> values;
+  for (auto [argument, input] : llvm::zip_equal(body.getArguments(), inputs))
+    values[argument] = input;
+  auto operandsOf = [&](Operation &scalar) {
+    return llvm::map_to_vector(scalar.getOperands(),
+                               [&](Value value) { return values.at(value); });
+  };
+  for (Operation &scalar : body.without_terminator()) {
+    Value value = emitScalar(builder, &scalar, operandsOf(scalar));
+    values[scalar.getResult(0)] = value;
+  }
+  return operandsOf(body.back());
+}
