@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the project's scripts: installs the Debian packages that they need.
+# Sourced by the project's scripts: installs the packages that they need.
 
 # require_packages PACKAGE...
 # Installs those that are missing. Touches nothing, and needs no privileges, if none is.
@@ -27,4 +27,25 @@ require_packages() {
   echo "Installing ${missing[*]}" >&2
   "${apt[@]}" update >&2
   "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# require_cuda_toolkit FOLDER
+# Unless nekc can find a toolkit, installs one in FOLDER, and selects it in the environment.
+require_cuda_toolkit() {
+  if [[ -n ${CUDA_HOME:-}${CUDA_PATH:-} || -e /usr/local/cuda/bin/ptxas ]] ||
+    command -v ptxas >/dev/null; then
+    return
+  fi
+
+  local requirements
+  requirements=$(dirname "${BASH_SOURCE[0]}")/cuda-requirements.txt
+  if ! cmp --silent "$requirements" "$1/requirements.txt"; then
+    require_packages python3-pip
+    rm -rf "$1"
+    /usr/bin/python3 -m pip install --quiet --root-user-action=ignore --no-deps \
+      --target "$1" --requirement "$requirements"
+    cp "$requirements" "$1/requirements.txt"
+  fi
+  export CUDA_HOME=$1/nvidia/cu13
+  export PATH=$CUDA_HOME/bin:$PATH
 }

@@ -12,6 +12,8 @@ case $* in
   ;;
 esac
 
+source "$root/test/packages.sh"
+require_cuda_toolkit "$root/build/cuda"
 "$root/test/build.sh"
 # Debian's interpreter, which sees Debian's numpy and pytest whatever is first on the PATH.
 exec /usr/bin/python3 "$root/test/suites.py" "$root/build"
