@@ -4,5 +4,3 @@ nekc_tablegen(generated Passes.td docs/cpu.md -gen-pass-doc)
 nekc_mlir_library(nekc-cpu
   ConvertToLLVM.cpp LowerToLoops.cpp Prefetcher.cpp Transfer.cpp ${generated}
   LINK nekc-schedule)
-
-nekc_mlir_library(nekc-pipeline ../driver/Pipeline.cpp LINK nekc-cpu)

@@ -87,9 +87,14 @@ private:
   void emitWithOwnScratch(int64_t bytes) {
     auto type = MemRefType::get(bytes, builder.getI8Type());
     IntegerAttr alignment = builder.getI64IntegerAttr(NEK_ALIGNMENT);
-    if (bytes <= kMaxStackScratch)
-      return emitBatches(pointerTo(
-          builder, memref::AllocaOp::create(builder, type, alignment)));
+    if (bytes <= kMaxStackScratch) {
+      // At the top, or a loop around this one would take more on every trip.
+      auto top = OpBuilder::atBlockBegin(
+          &loop.loop->getParentOfType<func::FuncOp>().front());
+      return emitBatches(
+          pointerTo(builder, memref::AllocaOp::create(top, builder.getLoc(),
+                                                      type, alignment)));
+    }
     Value memory = memref::AllocOp::create(builder, type, alignment);
     emitBatches(pointerTo(builder, memory));
     memref::DeallocOp::create(builder, memory);
@@ -169,6 +174,21 @@ static Type withStrides(Type type) {
                          StridedLayoutAttr::get(type.getContext(), 0, strides));
 }
 
+static LogicalResult checkSignature(func::FuncOp function) {
+  auto isArray = llvm::IsaPred<ArrayType>;
+  ArrayRef<Type> arguments = function.getArgumentTypes();
+  if (llvm::any_of(arguments, isArray) && !llvm::all_of(arguments, isArray))
+    return function.emitOpError("cannot mix !nir.array with other arguments");
+  for (Type type :
+       llvm::concat<const Type>(arguments, function.getResultTypes())) {
+    auto memref = dyn_cast<MemRefType>(withStrides(type));
+    if (isa<BlockType, TensorType>(type) || (memref && !memref.isStrided()))
+      return function.emitOpError("cannot take or return ")
+             << type << "; use a strided memref";
+  }
+  return success();
+}
+
 static KernelArguments addKernelArguments(func::FuncOp function) {
   auto builder =
       ImplicitLocOpBuilder::atBlockBegin(function.getLoc(), &function.front());
@@ -200,7 +220,8 @@ struct LowerToLoopsPass : cpu::impl::LowerToLoopsBase<LowerToLoopsPass> {
     }
     ConstantPool pool(module);
     for (func::FuncOp function : collect<func::FuncOp>(module))
-      if (!function.isDeclaration() && failed(lower(function, pool)))
+      if (failed(checkSignature(function)) ||
+          (!function.isDeclaration() && failed(lower(function, pool))))
         return signalPassFailure();
   }
 
@@ -208,8 +229,6 @@ struct LowerToLoopsPass : cpu::impl::LowerToLoopsBase<LowerToLoopsPass> {
     Block &entry = function.front();
     unsigned arrays =
         llvm::count_if(function.getArgumentTypes(), llvm::IsaPred<ArrayType>);
-    if (arrays != 0 && arrays != function.getNumArguments())
-      return function.emitOpError("cannot mix !nir.array with other arguments");
     KernelArguments kernel =
         arrays != 0 ? addKernelArguments(function) : KernelArguments();
     for (BlockArgument argument : entry.getArguments())

@@ -34,7 +34,8 @@ def ConvertToLLVM : Pass<"nir-convert-to-llvm", "::mlir::ModuleOp"> {
     become calls to libm.
   }];
   let dependentDialects = [
-    "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect",
+    "::mlir::affine::AffineDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::func::FuncDialect",
     "::mlir::LLVM::LLVMDialect", "::mlir::vector::VectorDialect"
   ];
 }

@@ -1,3 +1,5 @@
+nekc_mlir_library(nekc-pipeline Pipeline.cpp LINK nekc-cpu nekc-gpu)
+
 # nekc writes nek_module.h beside its objects, so it carries that text.
 set(runtime_include ${PROJECT_SOURCE_DIR}/runtime/include)
 set_property(DIRECTORY APPEND PROPERTY

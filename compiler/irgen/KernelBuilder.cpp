@@ -103,6 +103,17 @@ Value KernelBuilder::gatherCoordinate(int component,
                           argument(SlotKind::Coordinates), access);
 }
 
+Value KernelBuilder::gatherRelativeCoordinate(int component) {
+  // Differences keep their digits far from the origin, in f32 too.
+  PointwiseGraph graph;
+  Value nodes = gatherCoordinate(component);
+  Expr absolute = graph.operand(nodes);
+  Expr relative =
+      graph.sub(absolute, graph.operand(gatherCoordinate(component, 0)));
+  return graph.build(builder, builder.getLoc(), nodes.getType(), relative)
+      .getResult(0);
+}
+
 void KernelBuilder::scatterPlain(Value values, int component) {
   auto access = AccessAttr::get(
       builder.getContext(), static_cast<int>(entryCount(values.getType())),
@@ -135,7 +146,7 @@ SmallVector<Value> KernelBuilder::buildLeaves(const Leaf &leaf,
 
   Rule rule = getRule(points).value();
   if (leaf.kind == Leaf::Kind::Coordinate)
-    return evaluate(gatherCoordinate(leaf.component), block.geometry,
+    return evaluate(gatherRelativeCoordinate(leaf.component), block.geometry,
                     directions, rule);
   Value dofs = gatherFunction({leaf.index, leaf.component});
   if (program.functions[leaf.index].space == kElementSpace)
@@ -179,6 +190,10 @@ ValueRange KernelBuilder::buildValues(ArrayRef<Expr> roots,
     for (auto [expr, value] :
          llvm::zip_equal(llvm::make_second_range(exprs), values))
       copies[expr] = graph.operand(value);
+    if (leaf.kind == Leaf::Kind::Coordinate && exprs.contains(kValue)) {
+      Expr &x = copies[exprs.at(kValue)];
+      x = graph.add(x, graph.operand(gatherCoordinate(leaf.component, 0)));
+    }
   }
 
   auto copiesOf = [&](ArrayRef<Expr> exprs) {

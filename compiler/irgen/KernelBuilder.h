@@ -34,6 +34,8 @@ private:
 
   mlir::Value gatherFunction(Component component);
   mlir::Value gatherCoordinate(int component, std::optional<int> vertex = {});
+  /// The nodes' coordinates, less those of vertex 0.
+  mlir::Value gatherRelativeCoordinate(int component);
   void scatterPlain(mlir::Value values, int component);
 
   /// The values of expressions at the points of a rule, or once per element.

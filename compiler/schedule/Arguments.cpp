@@ -69,14 +69,10 @@ Array Arguments::arrayOf(const Record &record) {
   array.data = componentOf(record, Member::Data, Member::Stride);
   if (access.getMappable()) {
     array.map = member(record.memory, Member::Map);
-    array.isMapped = LLVM::ICmpOp::create(
-        builder, LLVM::ICmpPredicate::ne, array.map,
-        LLVM::ZeroOp::create(builder, array.map.getType()));
+    array.isMapped = builder.isNonNull(array.map);
   }
   if (access.getAddable())
-    array.adds = arith::CmpIOp::create(builder, arith::CmpIPredicate::ne,
-                                       member(record.memory, Member::Add),
-                                       builder.integer(0));
+    array.adds = builder.isNonZero(member(record.memory, Member::Add));
   return array;
 }
 

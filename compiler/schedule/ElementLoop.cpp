@@ -63,9 +63,30 @@ static std::optional<SlotKind> slotKindOf(Value memory) {
   return info->slots[argument.getArgNumber()].kind;
 }
 
+static LogicalResult checkMemory(scf::ForOp loop, Operation *op, Value memory,
+                                 ArrayRef<Record> records) {
+  auto buffer = dyn_cast<MemRefType>(memory.getType());
+  if (!buffer && !isa<BlockArgument>(memory))
+    return op->emitOpError("needs an array that is an argument");
+  if (getConstantIntValue(loop.getLowerBound()).value_or(0) < 0 ||
+      (buffer && !buffer.isDynamicDim(1) &&
+       getConstantIntValue(loop.getUpperBound()).value_or(0) >
+           buffer.getDimSize(1)))
+    return op->emitOpError("is in a loop that runs past the buffer's elements");
+  // All loads run before all stores.
+  if (isa<LoadOp>(op) && llvm::any_of(records, [&](const Record &record) {
+        return record.memory == memory && !record.isLoaded();
+      }))
+    return op->emitOpError("cannot read what its own loop has stored");
+  return success();
+}
+
 static LogicalResult addTransfer(std::vector<Record> &records, Operation *op,
                                  const Precision &precision) {
   Value memory = op->getOperands().drop_back().back();
+  if (failed(checkMemory(cast<scf::ForOp>(op->getParentOp()), op, memory,
+                         records)))
+    return failure();
   auto access = op->getAttrOfType<AccessAttr>("access");
   auto record = llvm::find_if(records, [&](const Record &other) {
     return other.memory == memory && other.isLoaded() == isa<LoadOp>(op) &&

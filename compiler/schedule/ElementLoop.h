@@ -21,6 +21,10 @@ struct Record {
   bool isStoredData = false;
   llvm::SmallVector<mlir::Operation *> ops;
 
+  /// What one of `ops` loads or stores.
+  static mlir::Value tensorOf(mlir::Operation *op) {
+    return mlir::isa<nir::LoadOp>(op) ? op->getResult(0) : op->getOperand(0);
+  }
   bool isLoaded() const { return mlir::isa<nir::LoadOp>(ops[0]); }
 };
 

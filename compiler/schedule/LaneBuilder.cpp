@@ -94,6 +94,15 @@ Value LaneBuilder::isLess(Value a, Value b) {
   return arith::CmpIOp::create(*this, arith::CmpIPredicate::slt, a, b);
 }
 
+Value LaneBuilder::isNonZero(Value a) {
+  return arith::CmpIOp::create(*this, arith::CmpIPredicate::ne, a, integer(0));
+}
+
+Value LaneBuilder::isNonNull(Value pointer) {
+  return LLVM::ICmpOp::create(*this, LLVM::ICmpPredicate::ne, pointer,
+                              LLVM::ZeroOp::create(*this, pointer.getType()));
+}
+
 Value LaneBuilder::both(Value a, Value b) {
   return arith::AndIOp::create(*this, a, b);
 }
@@ -214,6 +223,12 @@ Value LaneBuilder::read(const View &view) {
 
 void LaneBuilder::write(Value value, const View &view) {
   store(convert(value, view.scalar), view.pointer);
+}
+
+void LaneBuilder::writeOrAdd(Value value, const View &view, Value adds) {
+  branch(
+      adds, [&] { write(add(read(view), value), view); },
+      [&] { write(value, view); });
 }
 
 Value LaneBuilder::constantArray(ArrayRef<int> values) {

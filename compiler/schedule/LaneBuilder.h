@@ -67,6 +67,8 @@ public:
   Value larger(Value a, Value b);
   Value isLess(Value a, Value b);
   Value isLess(Value a, int64_t b) { return isLess(a, integer(b)); }
+  Value isNonZero(Value a);
+  Value isNonNull(Value pointer);
   Value both(Value a, Value b);
   Value negation(Value condition);
   Value select(Value condition, Value a, Value b);
@@ -102,6 +104,8 @@ public:
   /// The first entry, in the builder's precision.
   Value read(const View &view);
   void write(Value value, const View &view);
+  /// A null condition is false.
+  void writeOrAdd(Value value, const View &view, Value adds);
 
   Value constantArray(llvm::ArrayRef<int> values);
   /// In the builder's precision.

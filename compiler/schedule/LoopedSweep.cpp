@@ -221,5 +221,44 @@ private:
 
 void schedule::emitLoopedSweep(const StepContext &context, SweepOp op,
                                int64_t instructions) {
+  // One short loop compiles much faster than one for each group.
+  if (context.plain && context.plans[op].isConstant && !op.getAxis())
+    return context.builder.repeat(entryCount(op.getType()), [&](Value entry) {
+      emitSweepEntry(context, op, entry);
+    });
   LoopedSweep(context, op).emit(instructions);
+}
+
+void schedule::emitSweepEntry(const StepContext &context, SweepOp op,
+                              Value entry) {
+  // Term k of all entries lie together, as neighbouring threads read them.
+  int64_t entries = entryCount(op.getType());
+  std::vector<int> counts(entries), sources(entries);
+  std::vector<double> factors(entries);
+  context.plans[op].forEachTerm([&](int64_t out, int64_t in, double factor) {
+    int64_t term = counts[out]++;
+    sources.resize(std::max<size_t>(sources.size(), (term + 1) * entries));
+    factors.resize(sources.size());
+    sources[term * entries + out] = static_cast<int>(in);
+    factors[term * entries + out] = factor;
+  });
+
+  LaneBuilder &builder = context.builder;
+  auto at = [&](Value tensor, Value index) {
+    return tensor ? builder.shift(context.scratch.flatViewOf(builder, tensor),
+                                  index)
+                  : View();
+  };
+  LaneBuilder::Values sum = {builder.read(at(op.getInit(), entry))};
+  Value count = builder.loadIndex(builder.constantArray(counts), entry);
+  builder.accumulate(builder.integer(0), count, sum, [&](Value term) {
+    Value position = builder.plus(builder.times(term, entries), entry);
+    Value input = builder.read(
+        at(op.getInput(),
+           builder.loadIndex(builder.constantArray(sources), position)));
+    Value factor =
+        builder.loadUniform(builder.constantArray(factors), position);
+    sum[0] = builder.add(sum[0], builder.multiply(input, factor));
+  });
+  builder.write(sum[0], at(op, entry));
 }

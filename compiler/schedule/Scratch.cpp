@@ -63,7 +63,7 @@ void Scratch::addRecord(const Record &record, Residence residence) {
   Buffer buffer = {record.access.getRecord(), schedule.steps.size(), 0};
   for (Operation *op : record.ops) {
     auto access = op->getAttrOfType<AccessAttr>("access");
-    Value tensor = record.isLoaded() ? op->getResult(0) : op->getOperand(0);
+    Value tensor = Record::tensorOf(op);
     Placement placement = {buffers.size(), access.getOffset(),
                            computeStrides(entryShape(tensor.getType())),
                            access.getStride()};

@@ -34,6 +34,11 @@ void emitStraightLine(const StepContext &context, const Schedule::Step &step,
 void emitLoopedSweep(const StepContext &context, nir::SweepOp op,
                      int64_t instructions);
 
+/// One entry of a sweep's result, by a loop over the terms that a table lists
+/// for it. The sweep's table must be constant.
+void emitSweepEntry(const StepContext &context, nir::SweepOp op,
+                    mlir::Value entry);
+
 /// A pointwise function at one point.
 llvm::SmallVector<mlir::Value>
 emitPointwise(LaneBuilder &builder, nir::PointwiseOp op,

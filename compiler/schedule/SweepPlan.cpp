@@ -108,6 +108,18 @@ int64_t SweepPlan::flops() const {
   return count;
 }
 
+void SweepPlan::forEachTerm(
+    function_ref<void(int64_t, int64_t, double)> visit) const {
+  for (const Group &group : groups)
+    group.forEachLine([&](int64_t inShift, int64_t outShift) {
+      for (int row : llvm::seq(group.matrix.rows))
+        for (int column : llvm::seq(group.matrix.columns))
+          if (double factor = group.matrix(row, column); factor != 0)
+            visit(group.out[row] + outShift, group.in[column] + inShift,
+                  factor);
+    });
+}
+
 bool SweepPlan::isLarge() const {
   return codeSize() > kMaxUnrolled ||
          llvm::any_of(groups, [](const Group &group) {

@@ -44,6 +44,10 @@ struct SweepPlan {
   /// Whether loops over a table serve better than unrolled lines.
   bool isLarge() const;
 
+  /// Calls `visit(out, in, factor)` on each nonzero of the whole map.
+  void
+  forEachTerm(llvm::function_ref<void(int64_t, int64_t, double)> visit) const;
+
   mlir::Value table;
   bool isConstant = false;
   bool transposed = false;

@@ -86,6 +86,12 @@ struct ChooseAlgorithmPass
     if (algorithm != "auto")
       return {algorithm, "it was asked for"};
 
+    if (maxSparseDofs != 0 && !isTensor(form->rule.shape) &&
+        llvm::any_of(form->evaluations, [&](const Evaluation &entry) {
+          return dofCount(entry.element) > maxSparseDofs;
+        }))
+      return {"points", "the target is slow at large sparse matrices"};
+
     auto pointChains =
         llvm::map_to_vector(form->evaluations, [&](const Evaluation &entry) {
           return toPoints(entry, form->rule);

@@ -84,8 +84,8 @@ std::optional<ModalForm> nir::matchModalForm(PointwiseOp op,
     });
   };
   if (!isLinearIn(form.values) || !llvm::all_of(form.weights, isLinearIn))
-    return refuse("it is not linear with coefficients that are constant on an "
-                  "element");
+    return refuse("the cell is curved, a coefficient varies within it, or the "
+                  "form is not linear");
   return form;
 }
 

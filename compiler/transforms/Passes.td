@@ -26,7 +26,10 @@ def ChooseAlgorithm : NirPass<"nir-choose-algorithm"> {
   }];
   let options = [
     Option<"algorithm", "algorithm", "std::string", "\"auto\"",
-           "`auto`; `points`; or `modes` wherever they are possible">
+           "`auto`; `points`; or `modes` wherever they are possible">,
+    Option<"maxSparseDofs", "max-sparse-dofs", "int", "0",
+           "With more DoFs than this, `auto` keeps collapsed shapes at points, "
+           "for a target that is bad at large sparse matrices; 0 is no limit">
   ];
 }
 
@@ -52,13 +55,18 @@ def SplitSetup : Pass<"nir-split-setup", "::mlir::ModuleOp"> {
     cross the cut are stored, per element where they are constant on it.
     `written` cuts the function as it stands. `coefficients` stores the
     coefficients of a linear function, equal ones once. Weights, and factors made
-    only of params, stay out of what is stored.
+    only of params, stay out of what is stored. `recompute` cuts below the sweeps:
+    it stores the nodes' positions, and evaluates geometry and fields in apply.
   }];
   let dependentDialects = ["::nekc::nir::NirDialect"];
   let options = [
     Option<"cut", "cut", "std::string", "\"auto\"",
-           "`auto` for the cheaper of `written` and `coefficients`; one of "
-           "those, where it is possible; or `recompute` to store nothing">
+           "`written`; `coefficients` or `recompute`, where they are possible; "
+           "or `auto` for the cheapest">,
+    Option<"flopsPerValue", "flops-per-value", "double", "16",
+           "The flops that take as long as reading one stored value">,
+    Option<"planar", "planar", "bool", "false",
+           "Store all points of one value together, not all values of a point">
   ];
 }
 

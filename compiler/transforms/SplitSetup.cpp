@@ -56,36 +56,70 @@ static void keepPart(func::FuncOp function, KernelInfo info) {
   setKernelInfo(function, info);
 }
 
+static bool isEvaluation(Operation *op) {
+  auto sweep = dyn_cast<SweepOp>(op);
+  return sweep ? !sweep.getTransposed() : isa<BwdOp>(op);
+}
+
+/// Roughly the flops of a transform on one element.
+static double transformCost(Operation *op) {
+  auto entriesOf = [](Value value) {
+    return static_cast<double>(entryCount(value.getType()));
+  };
+  double flops = 0;
+  if (auto sweep = dyn_cast<SweepOp>(op))
+    return 2 * entriesOf(sweep) *
+           static_cast<double>(sweep.getTable().getType().getDimSize(1));
+  if (auto derivative = dyn_cast<StandardDerivOp>(op))
+    for (int64_t extent : derivative.getBlock().getType().getExtents())
+      flops += entriesOf(derivative.getBlock()) * static_cast<double>(extent);
+  if (auto bwd = dyn_cast<BwdOp>(op)) {
+    // Each sweep trades one direction's modes for its points.
+    ArrayRef<int64_t> modes = bwd.getBlock().getType().getExtents();
+    int64_t entries = llvm::product_of(modes);
+    for (auto [from, to] : llvm::zip_equal(modes, bwd.getType().getExtents())) {
+      entries = entries / from * to;
+      flops += static_cast<double>(entries * (2 * from - 1));
+    }
+  }
+  return flops;
+}
+
 namespace {
+
+/// The cuts of all of a kernel's pointwise functions.
+struct Plan {
+  std::vector<std::pair<PointwiseOp, StorageCut>> cuts;
+  std::vector<std::string> notes;
+  /// Flops an element, memory included, of all that plans can differ in.
+  double cost = 0;
+  bool recomputes = false;
+};
 
 class Splitter {
 public:
-  Splitter(func::FuncOp function, StringRef policy, KernelInfo info)
-      : function(function), policy(policy), info(std::move(info)),
+  Splitter(func::FuncOp function, SplitSetupOptions options, KernelInfo info)
+      : function(function), options(std::move(options)), info(std::move(info)),
         inputs(findInputValues(function, this->info.slots)) {}
 
   /// Returns the set-up kernel, which is in no module yet, or null.
   func::FuncOp split() {
-    auto classify = [&](Value value) { return this->classify(value); };
-    CutPlanner planner(graph, classify);
-    SmallVector<std::pair<PointwiseOp, StorageCut>> cuts;
-    for (PointwiseOp op : function.getOps<PointwiseOp>()) {
-      StorageCut cut = choose(planner, op);
-      if (cut.crossings.empty())
-        continue;
-      record += std::ssize(cut.perElement) +
-                std::ssize(cut.perPoint) * entryCount(op.getType(0));
-      cuts.emplace_back(op, std::move(cut));
-    }
+    Plan plan = choosePlan();
+    auto &cuts = plan.cuts;
     if (cuts.empty())
       return nullptr;
+    for (const std::string &note : plan.notes)
+      info.notes.emplace_back("cut", note);
+    for (auto &[op, cut] : cuts)
+      record += std::ssize(cut.perElement) +
+                std::ssize(cut.perPoint) * entryCount(op.getType(0));
 
     info.slots.push_back({SlotKind::Stored, 0});
     info.storedValues = record;
     (void)function.insertArgument(function.getNumArguments(),
                                   ArrayType::get(function.getContext()), {},
                                   function.getLoc());
-    SmallVector<PointwiseOp> replacements;
+    SmallVector<SmallVector<Value>> replacements;
     for (auto &[op, cut] : cuts)
       replacements.push_back(rewrite(op, cut));
     for (auto [entry, replacement] : llvm::zip_equal(cuts, replacements))
@@ -94,15 +128,70 @@ public:
   }
 
 private:
-  Varies classify(Value value) const {
+  Varies classify(Value value, bool recompute) const {
     if (inputs.contains(value))
       return Varies::ByInput;
-    if (isa<BlockType>(value.getType()))
-      return variesByPoint(value) ? Varies::ByData : Varies::ByElement;
-    return variesByPoint(value) ? Varies::ByPoint : Varies::None;
+    if (!isa<BlockType>(value.getType()))
+      return variesByPoint(value) ? Varies::ByPoint : Varies::None;
+    if (!variesByPoint(value))
+      return Varies::ByElement;
+    return recompute && !value.getDefiningOp<GatherOp>() ? Varies::ByInput
+                                                         : Varies::ByData;
   }
 
-  StorageCut choose(CutPlanner &planner, PointwiseOp op) {
+  Plan choosePlan() {
+    Plan stored = makePlan(false);
+    if (options.cut != "auto" && options.cut != "recompute")
+      return stored;
+    Plan recomputed = makePlan(true);
+    if (!recomputed.recomputes)
+      return stored;
+    std::string reason = "it was asked for";
+    if (options.cut == "auto")
+      reason =
+          llvm::formatv("recomputing costs {0:f0} flops an element and storing "
+                        "{1:f0}, memory included",
+                        recomputed.cost, stored.cost);
+    if (options.cut == "auto" && stored.cost <= recomputed.cost) {
+      stored.notes.push_back("nothing is recomputed, because " + reason);
+      return stored;
+    }
+    recomputed.notes = {
+        "geometry and fields are recomputed at each point, because " + reason};
+    return recomputed;
+  }
+
+  /// Goes back from the outputs, through what apply would still compute.
+  Plan makePlan(bool recompute) {
+    auto classifier = [&](Value value) { return classify(value, recompute); };
+    CutPlanner planner(graph, classifier, options.flopsPerValue);
+    Plan plan;
+    DenseSet<Value> needed;
+    for (Operation &op : llvm::reverse(function.front())) {
+      if (!isa<ScatterOp>(op) &&
+          llvm::none_of(op.getResults(),
+                        [&](Value result) { return needed.contains(result); }))
+        continue;
+      if (auto pointwise = dyn_cast<PointwiseOp>(op)) {
+        StorageCut cut = chooseCut(planner, pointwise, plan);
+        plan.cost +=
+            cut.cost * static_cast<double>(entryCount(pointwise.getType(0)));
+        needed.insert_range(cut.operands);
+        if (!cut.crossings.empty())
+          plan.cuts.emplace_back(pointwise, std::move(cut));
+        continue;
+      }
+      needed.insert_range(op.getOperands());
+      if (double cost = transformCost(&op);
+          cost > 0 && !inputs.contains(op.getResult(0))) {
+        plan.cost += cost;
+        plan.recomputes = true;
+      }
+    }
+    return plan;
+  }
+
+  StorageCut chooseCut(CutPlanner &planner, PointwiseOp op, Plan &plan) {
     SmallVector<Expr> roots = graph.read(op);
     int64_t points = entryCount(op.getType(0));
     StorageCut written = planner.cutAsWritten(roots, points);
@@ -110,22 +199,21 @@ private:
       return written;
     std::optional<StorageCut> linear = planner.cutCoefficients(roots, points);
 
-    bool takeLinear = linear && (policy == "auto" ? linear->cost <= written.cost
-                                                  : policy == "coefficients");
+    bool isForced = options.cut == "written" || options.cut == "coefficients";
+    bool takeLinear = linear && (isForced ? options.cut == "coefficients"
+                                          : linear->cost <= written.cost);
     std::string reason = "it was asked for";
     if (!linear)
       reason = "the function is not linear in its input";
-    else if (policy == "auto")
+    else if (!isForced)
       reason = llvm::formatv("coefficients cost {0:f0} flops a point and the "
                              "function as written {1:f0}, memory included",
                              linear->cost, written.cost);
     const StorageCut &cut = takeLinear ? *linear : written;
-    info.notes.emplace_back(
-        "cut",
-        llvm::formatv("{0}, storing {1} values a point and {2} an "
-                      "element, because {3}",
-                      takeLinear ? "coefficients" : "as written",
-                      cut.perPoint.size(), cut.perElement.size(), reason));
+    plan.notes.push_back(llvm::formatv(
+        "{0}, storing {1} a point and {2} an element, because {3}",
+        takeLinear ? "coefficients" : "as written", cut.perPoint.size(),
+        cut.perElement.size(), reason));
     return cut;
   }
 
@@ -136,21 +224,23 @@ private:
       return;
     Value array = function.getArguments().back();
     int count = static_cast<int>(values.size());
+    int points = static_cast<int>(entryCount(type));
     PointwiseOp computed = graph.build(builder, builder.getLoc(), type, values);
     for (int index : llvm::seq(count)) {
-      auto access =
-          AccessAttr::get(builder.getContext(), static_cast<int>(record),
-                          /*component=*/0, offset + index, /*stride=*/count,
-                          /*interleave=*/0, /*mappable=*/false,
-                          /*addable=*/false);
+      auto access = AccessAttr::get(
+          builder.getContext(), static_cast<int>(record),
+          /*component=*/0, offset + index * (options.planar ? points : 1),
+          /*stride=*/options.planar ? 1 : count,
+          /*interleave=*/0, /*mappable=*/false,
+          /*addable=*/false);
       ScatterOp::create(builder, computed.getResult(index), array, access);
       loaded[values[index]] =
           graph.operand(GatherOp::create(builder, type, array, access));
     }
-    offset += count * static_cast<int>(entryCount(type));
+    offset += count * points;
   }
 
-  PointwiseOp rewrite(PointwiseOp op, const StorageCut &cut) {
+  SmallVector<Value> rewrite(PointwiseOp op, const StorageCut &cut) {
     ImplicitLocOpBuilder builder(op.getLoc(), op);
     BlockType type = blockType(op.getResult(0));
     DenseMap<Expr, Expr> loaded;
@@ -169,11 +259,18 @@ private:
           return found == replacements.end() ? std::nullopt
                                              : std::optional(found->second);
         });
-    PointwiseOp result = graph.build(builder, op.getLoc(), type, roots);
-    for (auto [value, old] :
-         llvm::zip_equal(result.getOutputs(), op.getOutputs()))
+    SmallVector<Value> results =
+        graph.build(builder, op.getLoc(), type, roots).getOutputs();
+    for (auto [value, old, root] :
+         llvm::zip_equal(results, op.getOutputs(), roots)) {
       value.setType(old.getType());
-    return result;
+      // Stored coefficients go straight to their transform.
+      if (graph[root].op == algebra::Op::Leaf &&
+          llvm::all_of(old.getUsers(), isEvaluation) &&
+          graph.valueOf(graph[root].leaf).getType() == old.getType())
+        value = graph.valueOf(graph[root].leaf);
+    }
+    return results;
   }
 
   func::FuncOp separate() {
@@ -189,7 +286,7 @@ private:
   }
 
   func::FuncOp function;
-  StringRef policy;
+  SplitSetupOptions options;
   KernelInfo info;
   DenseSet<Value> inputs;
   PointwiseGraph graph;
@@ -210,9 +307,8 @@ struct SplitSetupPass : nir::impl::SplitSetupBase<SplitSetupPass> {
       std::optional<KernelInfo> info = getKernelInfo(function);
       if (!info || info->role != KernelRole::Apply || info->storedValues != 0)
         continue;
-      if (cut == "recompute")
-        addNote(function, "cut", "nothing is stored, because it was asked for");
-      else if (func::FuncOp setup = Splitter(function, cut, *info).split())
+      if (func::FuncOp setup =
+              Splitter(function, {cut, flopsPerValue, planar}, *info).split())
         OpBuilder(function).insert(setup);
     }
   }

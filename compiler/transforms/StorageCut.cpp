@@ -10,9 +10,6 @@ using namespace nekc::nir;
 using algebra::Expr;
 using Fn = algebra::Op;
 
-/// A core does about two flops in the time that memory delivers one byte.
-static constexpr double kFlopsPerStoredValue = 16;
-
 void CutPlanner::label(ArrayRef<Expr> roots) {
   for (Expr expr : graph.reachable(roots)) {
     if (labels.contains(expr))
@@ -83,6 +80,8 @@ StorageCut CutPlanner::cutAsWritten(ArrayRef<Expr> roots, int64_t points) {
       continue;
     }
     needed.insert_range(graph[expr].operands);
+    if (graph[expr].op == Fn::Leaf)
+      cut.operands.push_back(graph.valueOf(graph[expr].leaf));
     if (labels.at(expr).varies != Varies::None)
       cut.cost += cost(graph[expr].op);
   }
@@ -102,10 +101,9 @@ StorageCut CutPlanner::cutAsWritten(ArrayRef<Expr> roots, int64_t points) {
     cut.crossings[expr] = {factor, entry->second};
     cut.cost += graph.asConstant(factor) != 1.0;
   }
-  cut.cost +=
-      kFlopsPerStoredValue * (static_cast<double>(cut.perPoint.size()) +
-                              static_cast<double>(cut.perElement.size()) /
-                                  static_cast<double>(points));
+  cut.cost += flopsPerValue * (static_cast<double>(cut.perPoint.size()) +
+                               static_cast<double>(cut.perElement.size()) /
+                                   static_cast<double>(points));
   return cut;
 }
 

@@ -34,6 +34,8 @@ struct StorageCut {
   llvm::DenseMap<algebra::Expr, Crossing> crossings;
   /// The distinct values that set-up computes.
   llvm::SmallVector<algebra::Expr> perElement, perPoint;
+  /// The operands that apply still reads.
+  llvm::SmallVector<mlir::Value> operands;
   /// Arithmetic and memory traffic of apply at one point, in flops.
   double cost = 0;
 };
@@ -41,8 +43,9 @@ struct StorageCut {
 class CutPlanner {
 public:
   CutPlanner(PointwiseGraph &graph,
-             llvm::function_ref<Varies(mlir::Value)> classify)
-      : graph(graph), classify(classify) {}
+             llvm::function_ref<Varies(mlir::Value)> classify,
+             double flopsPerValue)
+      : graph(graph), classify(classify), flopsPerValue(flopsPerValue) {}
 
   StorageCut cutAsWritten(llvm::ArrayRef<algebra::Expr> roots, int64_t points);
 
@@ -67,6 +70,7 @@ private:
 
   PointwiseGraph &graph;
   llvm::function_ref<Varies(mlir::Value)> classify;
+  double flopsPerValue;
   llvm::DenseMap<algebra::Expr, Label> labels;
 };
 

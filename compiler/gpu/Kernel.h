@@ -1,0 +1,30 @@
+// The beginnings of every function of a GPU module.
+
+#ifndef NEKC_GPU_KERNEL_H
+#define NEKC_GPU_KERNEL_H
+
+#include "schedule/LaneBuilder.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace nekc::cuda {
+
+/// A kernel at the end of the module, with a body that only returns.
+mlir::gpu::GPUFuncOp addKernel(mlir::gpu::GPUModuleOp module,
+                               mlir::Location location, llvm::StringRef name,
+                               mlir::TypeRange arguments, int threads);
+
+/// A thread's place in a grid of one dimension.
+struct Place {
+  explicit Place(schedule::LaneBuilder &builder);
+
+  mlir::Value thread, block, blocks;
+};
+
+/// Adds `nek_segment_sum`, which nek_module.h describes.
+void addSegmentSum(mlir::gpu::GPUModuleOp module, mlir::FloatType scalar,
+                   schedule::ConstantPool &pool);
+
+} // namespace nekc::cuda
+
+#endif // NEKC_GPU_KERNEL_H

@@ -1,0 +1,176 @@
+// Turns each kernel into a loop of thread blocks over batches of elements.
+
+#include "gpu/Kernel.h"
+#include "gpu/Passes.h"
+#include "gpu/Staging.h"
+#include "transforms/Utilities.h"
+
+#include "nek_module.h"
+
+namespace nekc::cuda {
+#define GEN_PASS_DEF_LOWERTOGPU
+#include "gpu/Passes.h.inc"
+} // namespace nekc::cuda
+
+using namespace mlir;
+using namespace nekc;
+using namespace nekc::cuda;
+using namespace nekc::schedule;
+
+static constexpr StringLiteral kSharedSymbol = "nir_shared";
+
+gpu::GPUFuncOp cuda::addKernel(gpu::GPUModuleOp module, Location location,
+                               StringRef name, TypeRange arguments,
+                               int threads) {
+  auto builder = ImplicitLocOpBuilder::atBlockEnd(location, module.getBody());
+  auto kernel = gpu::GPUFuncOp::create(builder, name,
+                                       builder.getFunctionType(arguments, {}));
+  kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
+                  builder.getUnitAttr());
+  kernel.setKnownBlockSize(ArrayRef<int32_t>{threads, 1, 1});
+  builder.setInsertionPointToEnd(&kernel.front());
+  gpu::ReturnOp::create(builder);
+  return kernel;
+}
+
+Place::Place(LaneBuilder &builder)
+    : thread(toInteger(builder,
+                       gpu::ThreadIdOp::create(builder, gpu::Dimension::x))),
+      block(toInteger(builder,
+                      gpu::BlockIdOp::create(builder, gpu::Dimension::x))),
+      blocks(toInteger(builder,
+                       gpu::GridDimOp::create(builder, gpu::Dimension::x))) {}
+
+/// A `nek_array` by value for each slot, then scratch, begin and end.
+static SmallVector<Type> signatureFor(func::FuncOp function) {
+  MLIRContext *context = function.getContext();
+  Type pointer = LLVM::LLVMPointerType::get(context, kGlobalMemory);
+  Type word = IntegerType::get(context, 64);
+  SmallVector<Type> types(
+      function.getNumArguments(),
+      LLVM::LLVMStructType::getLiteral(
+          context, {pointer, word, pointer, word, pointer, word}));
+  types.append({pointer, word, word});
+  return types;
+}
+
+static void lowerKernel(func::FuncOp function, Mapping &mapping, int elements,
+                        const Device &device, gpu::GPUModuleOp module,
+                        ConstantPool &pool) {
+  nir::KernelInfo info = nir::getKernelInfo(function).value();
+  info.width = elements;
+  info.threads = mapping.threadsFor(elements);
+  int64_t bytes = mapping.workspaceBytes(elements);
+  bool isShared = bytes <= device.sharedBytes;
+  (isShared ? info.sharedBytes : info.scratchBytes) =
+      isShared ? bytes
+               : static_cast<int64_t>(llvm::alignTo(bytes, NEK_ALIGNMENT));
+  mapping.loop.describe(info);
+
+  gpu::GPUFuncOp kernel =
+      addKernel(module, function.getLoc(), function.getName(),
+                signatureFor(function), info.threads);
+  nir::setKernelInfo(kernel, info);
+  ValueRange rest = ValueRange(kernel.getArguments()).take_back(3);
+  Value scratch = rest[0], begin = rest[1], end = rest[2];
+
+  LaneBuilder builder(kernel.front(), mapping.scalar, 1, pool);
+  builder.setInsertionPoint(kernel.front().getTerminator());
+  Arguments arguments(builder, Precision(function, device.single).data,
+                      [&](unsigned array, Member member) -> Value {
+                        return LLVM::ExtractValueOp::create(
+                            builder, kernel.getArgument(array),
+                            int64_t{llvm::to_underlying(member)});
+                      });
+  Place place(builder);
+
+  View workspace = {{}, mapping.scalar};
+  int64_t stride = mapping.workspace;
+  if (isShared) {
+    workspace.pointer = LLVM::AddressOfOp::create(
+        builder, builder.getType<LLVM::LLVMPointerType>(kSharedMemory),
+        kSharedSymbol);
+  } else {
+    workspace.pointer =
+        builder.advance(scratch, builder.getI8Type(),
+                        builder.times(place.block, info.scratchBytes));
+    if (mapping.interleavesElements()) {
+      workspace.pitch = elements;
+      stride = 1;
+    }
+  }
+
+  Value start = builder.plus(firstBatch(builder, begin, end, elements),
+                             builder.times(place.block, elements));
+  builder.loop(
+      start, end, builder.times(place.blocks, elements), [&](Value first) {
+        Batch batch = {builder, arguments, elements, info.threads, place.thread,
+                       first,   begin,     end,      workspace,    stride};
+        loadRecords(batch, mapping);
+        batch.barrier();
+        mapping.emit(batch);
+        batch.barrier();
+        storeRecords(batch, mapping);
+        batch.barrier();
+      });
+}
+
+namespace {
+
+struct LowerToGpuPass : cuda::impl::LowerToGpuBase<LowerToGpuPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp top = getOperation();
+    auto builder =
+        ImplicitLocOpBuilder::atBlockEnd(top.getLoc(), top.getBody());
+    auto module = gpu::GPUModuleOp::create(builder, "kernels");
+    builder.setInsertionPointToStart(module.getBody());
+    LLVM::GlobalOp::create(
+        builder, LLVM::LLVMArrayType::get(builder.getI8Type(), 0),
+        /*isConstant=*/false, LLVM::Linkage::External, kSharedSymbol,
+        Attribute(), /*alignment=*/16, kSharedMemory);
+
+    ConstantPool pool(module, kGlobalMemory);
+    for (func::FuncOp function : nir::collect<func::FuncOp>(top)) {
+      if (failed(lower(function, module, pool)))
+        return signalPassFailure();
+      function.erase();
+    }
+    addSegmentSum(module, single ? builder.getF32Type() : builder.getF64Type(),
+                  pool);
+    for (gpu::GPUFuncOp kernel : module.getOps<gpu::GPUFuncOp>())
+      nir::eraseDeadOperations(kernel);
+  }
+
+  LogicalResult lower(func::FuncOp function, gpu::GPUModuleOp module,
+                      ConstantPool &pool) {
+    Device device = {single, plain, sharedBytes, tensorCores};
+    std::optional<ElementLoop> loop = analyzeKernel(function, device);
+    if (!loop)
+      return failure();
+    auto name = function->getAttrOfType<StringAttr>(kScheduleAttribute);
+    auto elements = function->getAttrOfType<IntegerAttr>(kElementsAttribute);
+    const auto *entry = llvm::find_if(kMappings, [&](const auto &candidate) {
+      return name && name == candidate.first;
+    });
+    if (entry == std::end(kMappings) || !elements)
+      return function.emitOpError("needs a known ")
+             << kScheduleAttribute << ", and " << kElementsAttribute;
+
+    std::string obstacle;
+    std::unique_ptr<Mapping> mapping = entry->second(
+        *loop, Precision(function, single).arithmetic, device, obstacle);
+    if (!mapping)
+      return function.emitOpError("cannot take its schedule, because ")
+             << obstacle;
+    int64_t count = elements.getValue().getSExtValue();
+    if (failed(checkElements(function, *mapping, count)))
+      return failure();
+    lowerKernel(function, *mapping, static_cast<int>(count), device, module,
+                pool);
+    return success();
+  }
+};
+
+} // namespace

@@ -1,0 +1,86 @@
+// The kernel with which the runtime adds numbers up in a fixed order.
+
+#include "gpu/Kernel.h"
+#include "gpu/Mapping.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+using namespace mlir;
+using namespace nekc;
+using namespace nekc::cuda;
+using namespace nekc::schedule;
+
+static constexpr int kThreads = 256;
+
+void cuda::addSegmentSum(gpu::GPUModuleOp module, FloatType scalar,
+                         ConstantPool &pool) {
+  Type pointer = LLVM::LLVMPointerType::get(module.getContext(), kGlobalMemory);
+  Type word = IntegerType::get(module.getContext(), 64);
+  gpu::GPUFuncOp kernel = addKernel(
+      module, module.getLoc(), "nek_segment_sum",
+      {pointer, word, pointer, pointer, word, pointer, word, word, word},
+      kThreads);
+  enum Argument : uint8_t {
+    Target,
+    TargetStride,
+    Index,
+    Source,
+    SourceStride,
+    Start,
+    Count,
+    Components,
+    Add
+  };
+  auto argument = [&](Argument which) -> Value {
+    return kernel.getArgument(which);
+  };
+
+  LaneBuilder builder(kernel.front(), scalar, 1, pool);
+  builder.setInsertionPoint(kernel.front().getTerminator());
+  // Entry `i` of an array that may be null, and then stands for 0, 1, 2, ...
+  auto lookUp = [&](Argument array, Type type, Value i) -> Value {
+    auto choice = scf::IfOp::create(builder, word,
+                                    builder.isNonNull(argument(array)), true);
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToStart(choice.thenBlock());
+    scf::YieldOp::create(
+        builder,
+        type == word
+            ? builder.load(word, builder.advance(argument(array), word, i),
+                           true)
+            : builder.loadIndex(argument(array), i));
+    builder.setInsertionPointToStart(choice.elseBlock());
+    scf::YieldOp::create(builder, i);
+    return choice.getResult(0);
+  };
+  auto componentOf = [&](Argument array, Argument stride, Value component) {
+    return builder.shift(
+        {argument(array), scalar},
+        arith::MulIOp::create(builder, component, argument(stride)));
+  };
+
+  auto sumSegment = [&](Value i) {
+    Value begin = lookUp(Start, word, i);
+    Value end = lookUp(Start, word, builder.plus(i, 1));
+    Value index = lookUp(Index, builder.getI32Type(), i);
+    builder.loop(builder.integer(0), argument(Components), builder.integer(1),
+                 [&](Value component) {
+                   View source = componentOf(Source, SourceStride, component);
+                   LaneBuilder::Values sum = {builder.number(0)};
+                   builder.accumulate(begin, end, sum, [&](Value k) {
+                     sum[0] = builder.add(
+                         sum[0], builder.read(builder.shift(source, k)));
+                   });
+                   builder.writeOrAdd(
+                       sum[0],
+                       builder.shift(
+                           componentOf(Target, TargetStride, component), index),
+                       builder.isNonZero(argument(Add)));
+                 });
+  };
+  Place place(builder);
+  builder.loop(builder.plus(builder.times(place.block, kThreads), place.thread),
+               argument(Count), builder.times(place.blocks, kThreads),
+               sumSegment);
+}
