@@ -18,13 +18,11 @@ Batch::Batch(LaneBuilder &builder, Value first, Value begin, Value end)
   Value width = builder.integer(builder.width());
   firstLane = builder.larger(laneOf(begin), builder.integer(0));
   endLane = builder.smaller(laneOf(end), width);
-  isFull = arith::CmpIOp::create(
-      builder, arith::CmpIPredicate::eq,
-      arith::SubIOp::create(builder, endLane, firstLane), width);
+  isFull = builder.isEqual(arith::SubIOp::create(builder, endLane, firstLane),
+                           width);
   Value last = builder.plus(end, -1);
   for (int lane : llvm::seq(builder.width()))
-    elements.push_back(builder.smaller(
-        builder.larger(builder.plus(first, lane), begin), last));
+    elements.push_back(builder.clamp(builder.plus(first, lane), begin, last));
 }
 
 Transfer::Transfer(LaneBuilder &builder, const Batch &batch,

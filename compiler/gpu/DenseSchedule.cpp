@@ -7,6 +7,7 @@
 
 #include "gpu/DenseForm.h"
 #include "gpu/Mapping.h"
+
 #include "gpu/WarpProduct.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -18,7 +19,9 @@ using namespace nekc::nir;
 using namespace nekc::schedule;
 
 /// Of a thread's 255, those for the fragments that live through the loop.
-static constexpr int64_t kMaxFragmentRegisters = 128;
+static constexpr int64_t kMaxFragmentRegisters = 160;
+/// With the inputs held too, ptxas fetches far ahead, and needs more room.
+static constexpr int64_t kMaxRegistersWithInputs = 112;
 /// Without tensor cores, a multiply-add needs a quarter of a load or a shuffle.
 static constexpr double kShuffledRate = 2 * kAccessRate;
 
@@ -92,20 +95,14 @@ private:
     }
   }
 
-  Fragment readInput(Value tensor, int64_t tile) {
+  Fragment readInput(Value tensor, Value tile) {
     Fragment a;
     for (int part : llvm::seq(4)) {
-      int64_t first = tile * kTileColumns + int64_t{part / 2} * 4;
-      Value entry = builder.plus(quarter, first);
-      if (first + 4 > entryCount(tensor.getType()))
-        entry = clamp(entry, tensor);
-      a[part] = builder.read(builder.shift(views.at(tensor)[part % 2], entry));
-      // Otherwise LLVM would hoist them all out of the loop, and spill them.
-      if (auto load = a[part].getDefiningOp<LLVM::LoadOp>();
-          load && !holdsInputs) {
-        load.setInvariant(false);
-        load.setVolatile_(true);
-      }
+      Value entry =
+          builder.plus(builder.plus(builder.times(tile, kTileColumns), quarter),
+                       part / 2 * 4);
+      a[part] = builder.read(
+          builder.shift(views.at(tensor)[part % 2], clamp(entry, tensor)));
     }
     return a;
   }
@@ -153,7 +150,8 @@ private:
       for (const Link &link : stage.forward)
         for (int64_t tile : llvm::seq(tilesOf(link.source)))
           if (!held.contains({link.source, tile}))
-            held[{link.source, tile}] = readInput(link.source, tile);
+            held[{link.source, tile}] =
+                readInput(link.source, builder.integer(tile));
 
     builder.accumulate(
         builder.integer(0), builder.integer(tilesOf(function.getResult(0))),
@@ -166,21 +164,35 @@ private:
 
   DenseMap<Value, Fragment> multiplyForward(const Stage &stage, Value tile) {
     DenseMap<Value, Fragment> fragments;
-    llvm::MapVector<Value, SmallVector<std::pair<Value, Value>>> bySource;
+    llvm::MapVector<Value, SmallVector<Link>> bySource;
     for (const Link &link : stage.forward) {
       fragments[link.result].fill(builder.number(0));
-      bySource[link.source].emplace_back(link.result, forwardTable(link));
+      bySource[link.source].push_back(link);
     }
-    for (const auto &[source, targets] : bySource)
-      for (int64_t inner : llvm::seq(tilesOf(source))) {
-        SmallVector<Value> a = product.prepare(
-            holdsInputs ? held.at({source, inner}) : readInput(source, inner));
-        for (auto [result, table] : targets)
+    for (const auto &[source, links] : bySource) {
+      auto tables = llvm::map_to_vector(
+          links, [&](const Link &link) { return forwardTable(link); });
+      LaneBuilder::Values partial;
+      for (const Link &link : links)
+        llvm::append_range(partial, fragments[link.result]);
+      auto addTile = [&](Value inner, const Fragment &input) {
+        SmallVector<Value> a = product.prepare(input);
+        for (auto [index, table] : llvm::enumerate(tables))
           product.multiplyAdd(
               a, table,
               builder.plus(builder.times(tile, tilesOf(source)), inner),
-              fragments[result]);
-      }
+              MutableArrayRef(partial).slice(4 * index, 4));
+      };
+      if (holdsInputs)
+        for (int64_t inner : llvm::seq(tilesOf(source)))
+          addTile(builder.integer(inner), held.at({source, inner}));
+      else
+        builder.accumulate(
+            builder.integer(0), builder.integer(tilesOf(source)), partial,
+            [&](Value inner) { addTile(inner, readInput(source, inner)); });
+      for (auto [index, link] : llvm::enumerate(links))
+        std::copy_n(&partial[4 * index], 4, fragments[link.result].begin());
+    }
     return fragments;
   }
 
@@ -292,6 +304,16 @@ public:
         }
     }
     DenseEmitter(batch, form, views, isActive, tensorCores, holdsInputs).emit();
+
+    // Unrolled, the loops would have ptxas load whole tables into registers.
+    auto rolled = LLVM::LoopAnnotationAttr::get(
+        builder.getContext(), {}, {}, {},
+        LLVM::LoopUnrollAttr::get(builder.getContext(),
+                                  builder.getBoolAttr(true), {}, {}, {}, {}, {},
+                                  {}),
+        {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {});
+    builder.getBlock()->walk(
+        [&](scf::ForOp loop) { loop->setAttr("loop_annotation", rolled); });
   }
 
 private:
@@ -309,7 +331,10 @@ private:
            llvm::concat<const Link>(stage.forward, stage.backward))
         tileProducts += tilesOf(link.source) * tilesOf(link.result);
       inputs = std::max(inputs, stageInputs);
-      widest = std::max<int64_t>(widest, int64_t{4} * results.size());
+      // Each other operand is held for both of the thread's elements.
+      PointwiseOp function = stage.function;
+      widest = std::max<int64_t>(
+          widest, int64_t{2} * (results.size() + function.getNumOperands()));
       cycles +=
           static_cast<double>(countInstructions({stage.function}, loop.plans)) /
           kArithmeticRate;
@@ -321,8 +346,8 @@ private:
     for (Value tensor : form.sums)
       sums += 4 * tilesOf(tensor);
     fitsRegisters = registersFor(sums + widest) <= kMaxFragmentRegisters;
-    holdsInputs = tensorCores &&
-                  registersFor(sums + widest + inputs) <= kMaxFragmentRegisters;
+    holdsInputs = tensorCores && registersFor(sums + widest + inputs) <=
+                                     kMaxRegistersWithInputs;
   }
 
   DenseForm form;

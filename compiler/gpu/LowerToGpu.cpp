@@ -104,8 +104,22 @@ static void lowerKernel(func::FuncOp function, Mapping &mapping, int elements,
                              builder.times(place.block, elements));
   builder.loop(
       start, end, builder.times(place.blocks, elements), [&](Value first) {
-        Batch batch = {builder, arguments, elements, info.threads, place.thread,
-                       first,   begin,     end,      workspace,    stride};
+        // The same number, since `first` is not negative. But LLVM cannot now
+        // hoist
+        // all that follows from it out of the loop, at the cost of many
+        // registers.
+        Value thread = builder.remainder(
+            builder.plus(
+                place.thread,
+                arith::ShRUIOp::create(builder, first, builder.integer(63))),
+            info.threads);
+        auto positionOf = [&](Value element) {
+          return builder.clamp(arith::SubIOp::create(builder, element, first),
+                               builder.integer(0), builder.integer(elements));
+        };
+        Batch batch = {builder,   arguments, elements,          info.threads,
+                       thread,    first,     positionOf(begin), positionOf(end),
+                       workspace, stride};
         loadRecords(batch, mapping);
         batch.barrier();
         mapping.emit(batch);

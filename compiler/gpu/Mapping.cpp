@@ -10,14 +10,13 @@ using namespace nekc::schedule;
 static constexpr int64_t kMaxThreads = 1024;
 
 Value Batch::isActive(Value position) const {
-  Value element = builder.plus(first, position);
-  return builder.both(builder.isLess(element, end),
-                      builder.negation(builder.isLess(element, begin)));
+  return builder.both(builder.isLess(position, endActive),
+                      builder.negation(builder.isLess(position, firstActive)));
 }
 
 Value Batch::elementAt(Value position) const {
-  return builder.smaller(builder.larger(builder.plus(first, position), begin),
-                         builder.plus(end, -1));
+  return builder.plus(
+      first, builder.clamp(position, firstActive, builder.plus(endActive, -1)));
 }
 
 View Batch::workspaceAt(Value position) const {

@@ -34,8 +34,8 @@ struct Batch {
   schedule::Arguments &arguments;
   int elements, threads;
   mlir::Value thread;
-  /// The batch's first element, and the kernel's range.
-  mlir::Value first, begin, end;
+  /// The batch's first element, and the positions in it that lie in the range.
+  mlir::Value first, firstActive, endActive;
   /// The workspace of the batch's element 0, and the scalars to the next one's.
   schedule::View workspace;
   int64_t workspaceStride;

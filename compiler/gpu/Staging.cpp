@@ -25,51 +25,107 @@ public:
         total(size * batch.elements) {}
 
   void load() {
-    builder.branch(array.isMapped, [&] { load(true); }, [&] { load(false); });
+    forEachWay([&](ArrayRef<Item> items, bool isMapped) {
+      auto values = llvm::map_to_vector(items, [&](const Item &item) {
+        return builder.read(builder.shift(
+            {array.data, record.scalar, 1, /*isFixed=*/true}, item.index));
+      });
+      for (auto [item, value] : llvm::zip_equal(items, values))
+        when(item.exists, [&] { builder.write(value, staged(item)); });
+    });
   }
 
   void store() {
-    builder.branch(array.isMapped, [&] { store(true); }, [&] { store(false); });
+    forEachWay([&](ArrayRef<Item> items, bool isMapped) {
+      for (const Item &item : items)
+        when(item.isActive, [&] {
+          Value value = builder.read(staged(item));
+          if (isMapped)
+            scatter(value, item.index);
+          else
+            builder.writeOrAdd(
+                value, builder.shift({array.data, record.scalar}, item.index),
+                array.adds);
+        });
+    });
   }
 
 private:
+  /// One entry of one element of the batch.
   struct Item {
-    /// Null if every thread has one.
-    Value exists;
+    /// Whether it is in the batch (null if all are), and in the range.
+    Value exists, isActive;
     Value position, entry;
+    /// Its place in the array. Idle items repeat a neighbour's, so that no load
+    /// needs a branch.
+    Value index;
   };
+  using Body = function_ref<void(ArrayRef<Item>, bool)>;
+
+  void when(Value condition, function_ref<void()> body) {
+    if (condition)
+      return builder.branch(condition, body);
+    body();
+  }
+
+  Item itemAt(Value number, bool mayNotExist, bool isMapped) {
+    Item item;
+    if (mayNotExist)
+      item.exists = builder.isLess(number, total);
+    if (!isMapped && interleave != 1) {
+      item.position = builder.remainder(number, batch.elements);
+      item.entry = builder.smaller(builder.quotient(number, batch.elements),
+                                   builder.integer(size - 1));
+      item.isActive = batch.isActive(item.position);
+      if (mayNotExist)
+        item.isActive = builder.both(item.isActive, item.exists);
+      item.index =
+          builder.plus(recordStart(builder, batch.elementAt(item.position),
+                                   size, interleave),
+                       builder.times(item.entry, interleave));
+      return item;
+    }
+
+    // The batch is one run of the array or the map, and so is its active part.
+    Value nearest =
+        builder.clamp(number, builder.times(batch.firstActive, size),
+                      builder.plus(builder.times(batch.endActive, size), -1));
+    item.position = builder.quotient(number, size);
+    item.entry = builder.remainder(number, size);
+    item.isActive = builder.isEqual(number, nearest);
+    item.index = builder.plus(builder.times(batch.first, size), nearest);
+    if (isMapped)
+      item.index = builder.loadIndex(array.map, item.index);
+    return item;
+  }
 
   /// Calls `body` on this thread's items, a few at a time.
-  void forEachItems(bool isMapped, function_ref<void(ArrayRef<Item>)> body) {
-    auto itemsFrom = [&](Value pass, int64_t count, bool endsPartly) {
-      SmallVector<Item> items;
-      for (int64_t index : llvm::seq(count)) {
-        Value number = builder.plus(
-            builder.times(builder.plus(pass, index), batch.threads),
-            batch.thread);
-        Value exists;
-        if (endsPartly && index == count - 1) {
-          exists = builder.isLess(number, total);
-          number = builder.smaller(number, builder.integer(total - 1));
-        }
-        if (isMapped || interleave == 1)
-          items.push_back({exists, builder.quotient(number, size),
-                           builder.remainder(number, size)});
-        else
-          items.push_back({exists, builder.remainder(number, batch.elements),
-                           builder.quotient(number, batch.elements)});
-      }
-      return items;
+  void forEachItems(bool isMapped, Body body) {
+    auto visit = [&](Value pass, int64_t count, bool endsPartly) {
+      body(llvm::map_to_vector(
+               llvm::seq(count),
+               [&](int64_t index) {
+                 Value number = builder.plus(
+                     builder.times(builder.plus(pass, index), batch.threads),
+                     batch.thread);
+                 return itemAt(number, endsPartly && index == count - 1,
+                               isMapped);
+               }),
+           isMapped);
     };
     int64_t passes = llvm::divideCeilSigned(total, batch.threads);
     int64_t rounds = (passes - 1) / kLoadsInFlight;
     builder.repeat(rounds, [&](Value round) {
-      body(itemsFrom(builder.times(round, kLoadsInFlight), kLoadsInFlight,
-                     false));
+      visit(builder.times(round, kLoadsInFlight), kLoadsInFlight, false);
     });
-    body(itemsFrom(builder.integer(rounds * kLoadsInFlight),
-                   passes - rounds * kLoadsInFlight,
-                   total % batch.threads != 0));
+    visit(builder.integer(rounds * kLoadsInFlight),
+          passes - rounds * kLoadsInFlight, total % batch.threads != 0);
+  }
+
+  void forEachWay(Body body) {
+    builder.branch(
+        array.isMapped, [&] { forEachItems(true, body); },
+        [&] { forEachItems(false, body); });
   }
 
   View staged(const Item &item) {
@@ -89,54 +145,6 @@ private:
     }
     return builder.shift(batch.workspaceAt(item.position),
                          builder.plus(offset, buffer.offset));
-  }
-
-  /// The item's entry of the map, or its place in the array.
-  Value indexOf(const Item &item, bool isMapped) {
-    Value element = batch.elementAt(item.position);
-    if (isMapped)
-      return builder.loadIndex(
-          array.map, builder.plus(builder.times(element, size), item.entry));
-    return builder.plus(recordStart(builder, element, size, interleave),
-                        builder.times(item.entry, interleave));
-  }
-
-  /// Idle elements repeat a neighbour, so that no load needs a branch.
-  void load(bool isMapped) {
-    forEachItems(isMapped, [&](ArrayRef<Item> items) {
-      auto values = llvm::map_to_vector(items, [&](const Item &item) {
-        return builder.read(
-            builder.shift({array.data, record.scalar, 1, /*isFixed=*/true},
-                          indexOf(item, isMapped)));
-      });
-      for (auto [item, value] : llvm::zip_equal(items, values)) {
-        auto write = [&] { builder.write(value, staged(item)); };
-        if (item.exists)
-          builder.branch(item.exists, write);
-        else
-          write();
-      }
-    });
-  }
-
-  void store(bool isMapped) {
-    forEachItems(isMapped, [&](ArrayRef<Item> items) {
-      auto indices = llvm::map_to_vector(
-          items, [&](const Item &item) { return indexOf(item, isMapped); });
-      for (auto [item, index] : llvm::zip_equal(items, indices)) {
-        Value isActive = batch.isActive(item.position);
-        builder.branch(
-            item.exists ? builder.both(item.exists, isActive) : isActive, [&] {
-              Value value = builder.read(staged(item));
-              if (isMapped)
-                scatter(value, index);
-              else
-                builder.writeOrAdd(
-                    value, builder.shift({array.data, record.scalar}, index),
-                    array.adds);
-            });
-      }
-    });
   }
 
   /// A negative index names a place of its own, which the runtime sums in

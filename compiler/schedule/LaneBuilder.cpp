@@ -90,6 +90,10 @@ Value LaneBuilder::larger(Value a, Value b) {
   return arith::MaxSIOp::create(*this, a, b);
 }
 
+Value LaneBuilder::isEqual(Value a, Value b) {
+  return arith::CmpIOp::create(*this, arith::CmpIPredicate::eq, a, b);
+}
+
 Value LaneBuilder::isLess(Value a, Value b) {
   return arith::CmpIOp::create(*this, arith::CmpIPredicate::slt, a, b);
 }

@@ -65,6 +65,10 @@ public:
   Value remainder(Value a, int64_t b);
   Value smaller(Value a, Value b);
   Value larger(Value a, Value b);
+  Value clamp(Value a, Value least, Value most) {
+    return smaller(larger(a, least), most);
+  }
+  Value isEqual(Value a, Value b);
   Value isLess(Value a, Value b);
   Value isLess(Value a, int64_t b) { return isLess(a, integer(b)); }
   Value isNonZero(Value a);

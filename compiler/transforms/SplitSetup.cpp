@@ -81,6 +81,9 @@ static double transformCost(Operation *op) {
       entries = entries / from * to;
       flops += static_cast<double>(entries * (2 * from - 1));
     }
+    // Ragged sweeps run at a fraction of the others' rate.
+    if (!isTensor(bwd.getType().getCell()))
+      flops *= 3;
   }
   return flops;
 }
