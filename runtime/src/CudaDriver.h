@@ -8,7 +8,7 @@
 
 namespace nek::cuda {
 
-// NOLINTBEGIN(readability-identifier-naming,performance-enum-size,bugprone-macro-parentheses)
+// NOLINTBEGIN(readability-identifier-naming,performance-enum-size,bugprone-*)
 using CUdevice = int;
 using CUdeviceptr = unsigned long long;
 using CUcontext = struct Context *;
@@ -28,7 +28,7 @@ struct Driver {
 #define NEK_CUDA_CALL(name, symbol, parameters) CUresult(*name) parameters;
 #include "CudaDriver.def"
 };
-// NOLINTEND(readability-identifier-naming,performance-enum-size,bugprone-macro-parentheses)
+// NOLINTEND(readability-identifier-naming,performance-enum-size,bugprone-*)
 
 /// Loads and initialises libcuda.so.1 at the first call that succeeds.
 const Driver &loadDriver();

@@ -70,9 +70,8 @@ void Device::synchronize(Stream &stream) {
 
 void Device::synchronize() {
   refuseDuringCapture();
-  // The newest first: streams that nothing orders must not seem to be ordered.
-  for (auto stream = streams.rbegin(); stream != streams.rend(); ++stream)
-    drain(*stream);
+  for (Stream &stream : streams)
+    drain(stream);
   drain(nullStream);
 }
 

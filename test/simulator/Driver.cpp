@@ -122,9 +122,7 @@ CUresult cuInit(unsigned flags) {
 }
 
 CUresult cuGetErrorString(CUresult error, const char **text) {
-  *text = error == nek::cuda::CUDA_SUCCESS
-              ? "no error"
-              : describe(static_cast<Result>(error));
+  *text = describe(static_cast<Result>(error));
   return *text ? nek::cuda::CUDA_SUCCESS : nek::cuda::CUDA_ERROR_INVALID_VALUE;
 }
 

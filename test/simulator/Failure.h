@@ -10,6 +10,7 @@ namespace nekc::simulator {
 
 /// Numbered as CUresult is.
 enum class Result : uint16_t {
+  Success = 0,
   InvalidValue = 1,
   OutOfMemory = 2,
   NotInitialized = 3,
@@ -33,6 +34,8 @@ enum class Result : uint16_t {
 /// Null for a number that is not listed.
 inline const char *describe(Result result) {
   switch (result) {
+  case Result::Success:
+    return "no error";
   case Result::InvalidValue:
     return "invalid argument";
   case Result::OutOfMemory:

@@ -37,7 +37,7 @@ namespace {
 
 using Values = std::vector<double>;
 
-constexpr Result kSuccess{};
+constexpr Result kSuccess = Result::Success;
 Result resultOf(CUresult result) { return static_cast<Result>(result); }
 
 /// A kernel's body follows this. %mine and %slot are the thread's entries of
