@@ -30,12 +30,11 @@ require_packages() {
 }
 
 # require_cuda_toolkit FOLDER
-# Unless nekc can find a toolkit, installs one in FOLDER, and selects it in the environment.
+# Puts the toolkit that nekc would find on the PATH, or else one that it installs in FOLDER.
 require_cuda_toolkit() {
-  if [[ -n ${CUDA_HOME:-}${CUDA_PATH:-} || -e /usr/local/cuda/bin/ptxas ]] ||
-    command -v ptxas >/dev/null; then
-    return
-  fi
+  local named=${CUDA_HOME:-${CUDA_PATH:-}}
+  export PATH=${named:+$named/bin:}$PATH:/usr/local/cuda/bin
+  command -v ptxas >/dev/null && return
 
   local requirements
   requirements=$(dirname "${BASH_SOURCE[0]}")/cuda-requirements.txt

@@ -17,7 +17,7 @@ using llvm::formatv;
 namespace nekc::harness {
 
 /// Relative to the largest magnitude of the dense result.
-static constexpr double kDoubleTolerance = 1e-11, kSingleTolerance = 1e-4;
+static constexpr double kDoubleTolerance = 1e-11, kSingleTolerance = 2e-5;
 
 namespace {
 
