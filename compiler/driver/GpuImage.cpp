@@ -8,10 +8,14 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Parallel.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
 namespace nekc {
+
+/// Of one thread.
+static constexpr int kMaxRegisters = 255;
 
 static StringMap<GpuRegisterUse> readRegisterUse(StringRef log) {
   const Regex report("Function properties for ([^\n]+)\n"
@@ -33,13 +37,12 @@ static StringMap<GpuRegisterUse> readRegisterUse(StringRef log) {
 static std::string ptxFile(const Gpu &gpu) { return gpu.name() + ".ptx"; }
 static std::string cubinFile(const Gpu &gpu) { return gpu.name() + ".cubin"; }
 
-static Error assemble(const GpuModule &code, const Toolkit &toolkit,
-                      const Workspace &files,
+static Error runPtxas(const Module &module, const Gpu &gpu,
+                      const Toolkit &toolkit, const Workspace &files,
                       StringMap<GpuRegisterUse> &registers) {
-  const Gpu &gpu = code.gpu;
-  if (Error error = optimize(*code.module, gpu, toolkit))
-    return error;
-  if (Error error = files.write(ptxFile(gpu), emitPtx(*code.module, gpu)))
+  // Emitting changes the module, which may be needed again.
+  if (Error error =
+          files.write(ptxFile(gpu), emitPtx(*CloneModule(module), gpu)))
     return error;
   Expected<std::string> log =
       files.run({toolkit.ptxas, "-v", "-arch=" + gpu.name(),
@@ -48,6 +51,28 @@ static Error assemble(const GpuModule &code, const Toolkit &toolkit,
   if (log)
     registers = readRegisterUse(*log);
   return log.takeError();
+}
+
+static Error assemble(const GpuModule &code, const Toolkit &toolkit,
+                      const Workspace &files,
+                      StringMap<GpuRegisterUse> &registers) {
+  if (Error error = optimize(*code.module, code.gpu, toolkit))
+    return error;
+  if (Error error = runPtxas(*code.module, code.gpu, toolkit, files, registers))
+    return error;
+
+  // ptxas may spill to fit one more block on a multiprocessor. Told that one is
+  // enough, it takes the registers that it needs.
+  bool retries = false;
+  for (Function &kernel : *code.module) {
+    GpuRegisterUse use = registers.lookup(kernel.getName());
+    if (use.spillBytes == 0 || use.registers == kMaxRegisters)
+      continue;
+    kernel.addFnAttr("nvvm.minctasm", "1");
+    retries = true;
+  }
+  return retries ? runPtxas(*code.module, code.gpu, toolkit, files, registers)
+                 : Error::success();
 }
 
 static Expected<std::string> pack(ArrayRef<GpuModule> modules,
