@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -34,6 +35,8 @@ config.substitutions += [
     ("%{python}", shlex.quote(sys.executable)),
 ]
 
+if shutil.which("nvcc"):
+    config.available_features.add("nvcc")
 if os.environ.get("NEKC_LONG_TESTS") == "1":
     config.environment["NEKC_LONG_TESTS"] = "1"
     config.available_features.add("long")
