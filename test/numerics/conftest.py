@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import simulator
 from nek import nekc
 
 
@@ -26,6 +27,17 @@ def build(tmp_path_factory):
         return ctypes.addressof(ctypes.c_int64.in_dll(ctypes.CDLL(str(output)), "form_module"))
 
     return compile_once
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    return request.param
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _simulator():
+    """Before libnek looks for a driver, so that it finds this one."""
+    simulator.driver()
 
 
 @pytest.fixture

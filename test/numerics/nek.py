@@ -4,10 +4,12 @@ import ctypes
 import functools
 import os
 import subprocess
-from ctypes import POINTER, byref, c_char_p, c_int64, c_void_p
+from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_void_p
 from pathlib import Path
 
 import numpy as np
+import pytest
+from kernels import Module
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("NEKC_BUILD", ROOT / "build")).resolve()
@@ -15,7 +17,7 @@ DATA = ROOT / "test" / "data"
 LONG = os.environ.get("NEKC_LONG_TESTS") == "1"
 
 # nek_status
-ARGUMENT, NOT_SET, GEOMETRY, UNSUPPORTED, MEMORY = range(1, 6)
+ARGUMENT, NOT_SET, GEOMETRY, UNSUPPORTED, MEMORY, DEVICE, CAPTURE = range(1, 8)
 
 PARAMETERS = {
     "create": [c_void_p, c_char_p, POINTER(c_void_p)],
@@ -24,6 +26,13 @@ PARAMETERS = {
     "set_map": [c_void_p, c_char_p, c_char_p, c_void_p, c_int64, c_int64],
     "set_param": [c_void_p, c_char_p, c_void_p, c_int64],
     "set_field": [c_void_p, c_char_p, c_void_p, c_int64],
+    "bind_field": [c_void_p, c_char_p, c_void_p, c_int64],
+    "set_deterministic": [c_void_p, c_int],
+    "set_stream": [c_void_p, c_void_p],
+    "prepare": [c_void_p, c_char_p],
+    "malloc": [c_void_p, c_int64, POINTER(c_void_p)],
+    "free": [c_void_p, c_void_p],
+    "copy": [c_void_p, c_void_p, c_void_p, c_int64],
     "space_size": [c_void_p, c_char_p, POINTER(c_int64)],
     "node_coordinates": [c_void_p, c_char_p, c_void_p, c_int64],
     "operator_size": [c_void_p, c_char_p, POINTER(c_int64), POINTER(c_int64)],
@@ -60,8 +69,10 @@ def call(name, *arguments):
 
 
 def nekc(*arguments, cwd=None):
+    """GPU code is compiled for the simulator."""
+    program = BUILD / ("test/bin/nekc-sim" if "--target" in arguments else "bin/nekc")
     result = subprocess.run(
-        [BUILD / "bin" / "nekc", *arguments], cwd=cwd, capture_output=True, text=True, check=False
+        [program, *arguments], cwd=cwd, capture_output=True, text=True, check=False
     )
     assert result.returncode == 0, f"nekc {arguments}\n{result.stderr}"
 
@@ -76,6 +87,8 @@ class Context:
     def __init__(self, module, device="cpu"):
         self.handle = c_void_p()
         call("create", module, device, byref(self.handle))
+        self.device = device
+        self.real = np.dtype(f"f{Module.from_address(module).value_bytes}")
 
     def __del__(self):
         library().nek_destroy(self.handle)
@@ -117,11 +130,44 @@ class Context:
 
     def apply(self, name, x=(), add_to=None):
         """A(x), written over NaNs; or `add_to` + A(x)."""
-        x = doubles(x)
-        y = np.full(self.sizes(name)[1], np.nan) if add_to is None else doubles(add_to).flatten()
+        x = np.ascontiguousarray(x, self.real)
+        y = np.full(self.sizes(name)[1], np.nan) if add_to is None else add_to
+        y = np.array(y, self.real).ravel()
         assert (x.size, y.size) == self.sizes(name)
-        self.call("apply" if add_to is None else "apply_add", name, x, y)
-        return y
+        function = "apply" if add_to is None else "apply_add"
+        if self.device == "cpu":
+            self.call(function, name, x, y)
+            return y
+        x, y = Vector(self, x), Vector(self, y)
+        self.call(function, name, x.address, y.address)
+        return y.read()
+
+
+class Vector:
+    """Values in a context's precision, in memory from nek_malloc that lasts as long as it does."""
+
+    def __init__(self, context, values):
+        self.context, self.size, self.address = context, np.size(values), c_void_p()
+        context.call("malloc", self.size * context.real.itemsize, byref(self.address))
+        self.write(values)
+
+    def write(self, values):
+        values = np.ascontiguousarray(values, self.context.real)
+        self.context.call("copy", self.address, values, values.nbytes)
+
+    def read(self):
+        values = np.empty(self.size, self.context.real)
+        self.context.call("copy", values, self.address, values.nbytes)
+        return values
+
+    def bind(self, field):
+        self.context.call("bind_field", field, self.address, self.size)
+
+
+def assert_fails(status, message, function, *arguments):
+    with pytest.raises(Error, match=message) as error:
+        function(*arguments)
+    assert error.value.status == status
 
 
 def assert_close(actual, expected, tolerance=1e-12, what=""):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from meshes import VERTICES, interleave, layout, skewed_cells
 from nek import NOT_SET, Context, Error, assert_close
+from simulator import target
 
 SPACES = "const P = 2  space V = lagrange(P)  space Q = lagrange(1)"
 FORMS = """
@@ -38,8 +39,9 @@ def declare(block, width=1):
     """
 
 
-def mixed_module(build, widths=(1, 1)):
-    return build(SPACES + "".join(map(declare, BLOCKS, widths)) + FORMS + PARTIAL)
+def mixed_context(build, widths=(1, 1), device="cpu"):
+    source = SPACES + "".join(map(declare, BLOCKS, widths)) + FORMS + PARTIAL
+    return Context(build(source, *target(device)), device)
 
 
 class Space:
@@ -77,8 +79,8 @@ class Space:
 
 @pytest.mark.parametrize("mapped", ["", "V", "Q", "VQ"])
 @pytest.mark.parametrize("widths", [(1, 1), (4, 3)], ids=["elementwise", "interleaved"])
-def test_two_blocks(build, rng, widths, mapped):
-    context = Context(mixed_module(build, widths))
+def test_two_blocks(build, rng, device, widths, mapped):
+    context = mixed_context(build, widths, device)
     spaces = {name: Space(rng, name, widths, name in mapped) for name in "VQ"}
     vectors, scalars = spaces.values()
     u, p, k = vectors.random(rng, 2), scalars.random(rng, 1), scalars.random(rng, 2)
@@ -109,7 +111,7 @@ def test_two_blocks(build, rng, widths, mapped):
 
 @pytest.mark.parametrize("widths", [(1, 1), (4, 3)], ids=["elementwise", "interleaved"])
 def test_nodes_follow_the_layout(build, rng, widths):
-    context = Context(mixed_module(build, widths))
+    context = mixed_context(build, widths)
     expected = []
     for (block, (shape, *_)), width in zip(BLOCKS.items(), widths, strict=True):
         cells = skewed_cells(rng, shape, 601, warp=0.1)
@@ -118,9 +120,9 @@ def test_nodes_follow_the_layout(build, rng, widths):
     assert_close(context.nodes("Q"), np.concatenate(expected))
 
 
-def test_nodes_follow_the_map(build):
+def test_nodes_follow_the_map(build, device):
     points = np.array([[1, 1], [0, 0], [2, 0.5], [1, 0], [0, 0], [0, 1.5]])
-    context = Context(mixed_module(build, (4, 3)))
+    context = mixed_context(build, (4, 3), device)
     for block, indices in [("quads", [[1, 3, 5, 0]]), ("tris", [[3, 2, 0]])]:
         context.set_block(points[indices], block)
         context.set_map(indices, len(points), "Q", block)
@@ -128,7 +130,7 @@ def test_nodes_follow_the_map(build):
 
 
 def test_only_the_blocks_in_use_have_to_be_set(build):
-    context = Context(mixed_module(build)).set_block([VERTICES["tri"]], "tris")
+    context = mixed_context(build).set_block([VERTICES["tri"]], "tris")
     assert_close(context.apply("area"), 0.5)
     with pytest.raises(Error, match="block `quads` is not set") as error:
         context.sizes("partial")
@@ -136,7 +138,7 @@ def test_only_the_blocks_in_use_have_to_be_set(build):
 
 
 def test_a_space_has_maps_on_all_blocks_or_none(build):
-    context = Context(mixed_module(build))
+    context = mixed_context(build)
     context.set_block([VERTICES["quad"]], "quads").set_block([VERTICES["tri"]], "tris")
     context.set_map([0, 1, 2, 3], 5, "Q", "quads")
     with pytest.raises(Error, match="space `Q` has no map on block `tris`"):
@@ -155,8 +157,8 @@ def test_a_space_has_maps_on_all_blocks_or_none(build):
 
 
 @pytest.mark.parametrize("mapped_dofs", [None, 0, 3])
-def test_empty_blocks(build, mapped_dofs):
-    context = Context(mixed_module(build, (4, 3)))
+def test_empty_blocks(build, device, mapped_dofs):
+    context = mixed_context(build, (4, 3), device)
     for block, (shape, *_) in BLOCKS.items():
         context.set_block(np.empty((0, *VERTICES[shape].shape)), block)
         if mapped_dofs is not None:
@@ -170,10 +172,35 @@ def test_empty_blocks(build, mapped_dofs):
     assert context.apply("energy", x, [7]).tolist() == [7]
 
 
+@pytest.mark.parametrize("mapped", [False, True])
+def test_one_empty_block(build, rng, mapped):
+    cells, indices = skewed_cells(rng, "tri", 9), rng.integers(11, size=(9, 6))
+    contexts = [mixed_context(build, (4, 3), device) for device in ["cpu", "cuda"]]
+    for context in contexts:
+        context.set_block(np.empty((0, 4, 2)), "quads").set_block(cells, "tris")
+        if mapped:
+            context.set_map(indices, 11, "V", "tris")
+        context.set_field("k", np.linspace(1, 2, 2 * context.space_size("Q")))
+    x = rng.uniform(-1, 1, context.sizes("system")[0])
+    for name in ["system", "energy"]:
+        expected, actual = (context.apply(name, x) for context in contexts)
+        assert_close(actual, expected, what=name)
+
+
+@pytest.mark.parametrize("count", [1, 32, 33, 1024, 1061])
+def test_a_sum_takes_every_share_once(build, rng, device, count):
+    """The sum is a tree, with 32 branches at each node."""
+    heights = rng.uniform(1, 2, count)
+    cells = VERTICES["tri"] * np.stack([np.ones(count), heights], axis=1)[:, None]
+    context = mixed_context(build, (4, 3), device).set_block(cells, "tris")
+    assert_close(context.apply("area"), heights.sum() / 2)
+    assert_close(context.apply("area", add_to=[7]), 7 + heights.sum() / 2)
+
+
 def test_a_long_sum_keeps_its_digits(build):
     """Added one after another, these shares would be wrong by 1e-11."""
     count = 10**6
-    context = Context(mixed_module(build)).set_block([VERTICES["tri"] * [1, 0.2]], "tris")
+    context = mixed_context(build).set_block([VERTICES["tri"] * [1, 0.2]], "tris")
     share = context.apply("area")
     context.set_block(np.tile(VERTICES["tri"] * [1, 0.2], (count, 1, 1)), "tris")
     assert_close(context.apply("area"), count * share, 1e-14)

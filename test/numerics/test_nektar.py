@@ -33,7 +33,7 @@ CHOICES = [
     "--cpu x86-64",
 ]
 COUNT = 11  # No multiple of a SIMD width or of an interleaving.
-TOLERANCE = 1e-11
+TOLERANCE = {8: 1e-11, 4: 2e-5}  # By the bytes of a value.
 
 
 def load(name):
@@ -50,33 +50,34 @@ def defines(case):
     }
 
 
-def check_case(module, case, rng, width=1):
+def check_case(module, case, rng, width=1, device="cpu", count=COUNT):
     nodes = np.array(case["geometry_nodes"])
     dim = nodes.shape[1]
-    context = Context(module)
+    context = Context(module, device)
+    tolerance = TOLERANCE[context.real.itemsize]
     context.set_param("lambda", case["lambda"])
     context.set_param("D", case["diffusion"])
-    scale = rng.uniform(0.7, 1.4, (COUNT, 1))
-    amplitude = rng.uniform(0.5, 2, (COUNT, 1))
+    scale = rng.uniform(0.7, 1.4, (count, 1))
+    amplitude = rng.uniform(0.5, 2, (count, 1))
 
     def place(turns):
-        shifts = rng.uniform(-3, 3, (COUNT, 1, dim))
+        shifts = rng.uniform(-3, 3, (count, 1, dim))
         context.set_block(scale[:, None] * np.einsum("eij,nj->eni", turns, nodes) + shifts)
 
     def check(operator, x, y):
         """x and y are [component][element][dof], before the amplitude."""
         x = interleave(amplitude * np.array(x), width, np.nan)
         y = interleave(amplitude * np.array(y), width, 0)
-        assert_close(context.apply(operator, x), y, TOLERANCE, operator)
+        assert_close(context.apply(operator, x), y, tolerance, operator)
         start = rng.uniform(-1, 1, y.size) * np.abs(y).max()
-        assert_close(context.apply(operator, x, start), start + y, TOLERANCE, f"{operator}, added")
+        assert_close(context.apply(operator, x, start), start + y, tolerance, f"{operator}, added")
 
     def helmholtz(key):
         reaction = case["lambda"] * np.array(case["mass"])
         return scale ** (dim - 2) * (case[key] - reaction) + scale**dim * reaction
 
     u, f = [case["coeffs"]], [case["phys"]]
-    turns = rotations(rng, COUNT, dim)
+    turns = rotations(rng, count, dim)
     place(turns)
     check("bwd", [u], [[case["bwd_trans"]]])
     check("iproduct", [f], [scale**dim * case["iproduct_wrt_base"]])
@@ -84,12 +85,12 @@ def check_case(module, case, rng, width=1):
     check("helmholtz", [u], [helmholtz("helmholtz")])
     check("deriv", [f], np.einsum("eij,jq->ieq", turns, case["phys_deriv"]) / scale)
 
-    direction = rng.uniform(0.5, 1.5, (dim, COUNT, 1))
+    direction = rng.uniform(0.5, 1.5, (dim, count, 1))
     tested = np.einsum("ie,eij,jm->em", direction[..., 0], turns, case["iproduct_wrt_deriv_base"])
     check("iproduct_deriv", direction * f, [scale ** (dim - 1) * tested])
 
     # The block shares one D, which only the turns I and -I preserve.
-    place(np.multiply.outer((-1.0) ** np.arange(COUNT), np.eye(dim)))
+    place(np.multiply.outer((-1.0) ** np.arange(count), np.eye(dim)))
     check("anisotropic", [u], [helmholtz("helmholtz_diffusion")])
 
 

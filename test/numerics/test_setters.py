@@ -6,7 +6,19 @@ from ctypes import byref, c_int64, c_void_p
 import numpy as np
 import pytest
 from meshes import skewed_cells
-from nek import ARGUMENT, NOT_SET, UNSUPPORTED, Context, Error, assert_close, call, library
+from nek import (
+    ARGUMENT,
+    MEMORY,
+    NOT_SET,
+    UNSUPPORTED,
+    Context,
+    Vector,
+    assert_close,
+    assert_fails,
+    call,
+    library,
+)
+from simulator import target
 
 SOURCE = """
 space V = lagrange(2)
@@ -53,22 +65,80 @@ def set_all(context, values):
 
 
 @pytest.mark.parametrize("cut", ["auto", "recompute", "written", "coefficients"])
-def test_results_follow_every_setter(build, rng, cut):
-    module = build(SOURCE, "--cut", cut)
+def test_results_follow_every_setter(build, rng, device, cut):
+    module = build(SOURCE, "--cut", cut, *target(device))
     values, x = random_values(rng), rng.uniform(-1, 1, 20)
-    context = set_all(Context(module), values)
+    context = set_all(Context(module, device), values)
+
+    def afresh():
+        return set_all(Context(module, device), values).apply("a", x).tolist()
+
     for name, value in random_values(rng).items():
         before = context.apply("a", x)
         values[name] = value
         SETTERS[name](context, value)
         after = context.apply("a", x)
         assert not np.allclose(after, before), name
-        assert after.tolist() == set_all(Context(module), values).apply("a", x).tolist(), name
+        assert after.tolist() == afresh(), name
 
     for count in [COUNT + 1, 2, 19]:
         values = random_values(rng, count)
         resized = set_all(context, values).apply("a", x)
-        assert resized.tolist() == set_all(Context(module), values).apply("a", x).tolist()
+        assert resized.tolist() == afresh()
+
+
+@pytest.mark.parametrize("cut", ["recompute", "coefficients"])
+def test_a_bound_field_is_borrowed(build, rng, device, cut):
+    module = build(SOURCE, "--cut", cut, *target(device))
+    values, x = random_values(rng), rng.uniform(-1, 1, 20)
+    context, copying = (set_all(Context(module, device), values) for _ in range(2))
+    context.apply("a", x)
+
+    def check(k):
+        copying.set_field("k", k)
+        assert context.apply("a", x).tolist() == copying.apply("a", x).tolist()
+
+    first, second = (Vector(context, values["k"]) for _ in range(2))
+    for vector in [first, first, second]:
+        vector.write(rng.uniform(-1, 1, 8))
+        vector.bind("k")
+        check(vector.read())
+
+    # Setting the field ends the loan, and does not write to what was lent.
+    lent = second.read()
+    context.set_field("k", values["k"])
+    assert second.read().tolist() == lent.tolist()
+    context.call("free", second.address)
+    check(values["k"])
+
+    first.bind("k")
+    context.set_map(values["map of K"], 9, "K")
+    assert_fails(NOT_SET, "field `k` is not set", context.apply, "a", x)
+
+
+def test_y_must_not_overlap_a_bound_field(build, rng, device):
+    context = Context(build(SOURCE, "--cut", "recompute", *target(device)), device)
+    set_all(context, random_values(rng))
+    x, y = Vector(context, np.ones(20)), Vector(context, np.ones(27))
+    context.call("bind_field", "k", y.address.value + 8 * 19, 8)
+    assert_fails(ARGUMENT, "y overlaps field `k`", context.call, "apply", "a", x.address, y.address)
+    context.call("apply", "mass", x.address, y.address)
+
+
+def test_memory(build, rng, device):
+    context = Context(build(SOURCE, "--cut", "recompute", *target(device)), device)
+    values = rng.uniform(-1, 1, 300000)
+    first, second = Vector(context, values), Vector(context, 0 * values)
+    assert first.address.value % 64 == 0
+    context.call("copy", second.address, first.address, values.nbytes)
+    context.call("free", first.address)
+    assert second.read().tolist() == values.tolist()
+    assert_fails(ARGUMENT, "freed already", context.call, "free", first.address)
+    assert Vector(context, []).address.value is None
+    context.call("free", None)
+    assert_fails(
+        MEMORY, f"out of memory on `{device}", context.call, "malloc", 2**59, byref(c_void_p())
+    )
 
 
 def test_setters_copy(build, rng):
@@ -79,12 +149,6 @@ def test_setters_copy(build, rng):
     for name in ["block", "map of V", "k", "D"]:
         values[name].fill(0)
     assert context.apply("a", x).tolist() == expected.tolist()
-
-
-def assert_fails(status, message, function, *arguments):
-    with pytest.raises(Error, match=message) as error:
-        function(*arguments)
-    assert error.value.status == status
 
 
 @pytest.mark.parametrize(("missing", "kind"), [("k", "field"), ("rho", "field"), ("mu", "param")])
@@ -156,6 +220,15 @@ WRONG_CALLS = {
     "no field `u`; it has `k`, `rho`": ("set_field", "u", REALS, 20),
     "`count` is 20 but must be 8: field `k`": ("set_field", "k", REALS, 20),
     "nek_set_field: `values` is null": ("set_field", "k", None, 8),
+    "`count` is 7 but must be 8: field `k`": ("bind_field", "k", REALS, 7),
+    "nek_bind_field: `values` is null": ("bind_field", "k", None, 8),
+    "nek_prepare: the module has no operator": ("prepare", "b"),
+    "nek_malloc: `bytes` is -1": ("malloc", -1, byref(c_void_p())),
+    "nek_malloc: `out` is null": ("malloc", 8, None),
+    "`memory` is not from nek_malloc": ("free", REALS),
+    "nek_copy: `bytes` is -8": ("copy", REALS, REALS[50:], -8),
+    "`to` is null": ("copy", None, REALS, 8),
+    "`from` is null": ("copy", REALS, None, 8),
     "no space `v`": ("space_size", "v", SIZE),
     "`n_dofs` is null": ("space_size", "V", None),
     "space `Modes` has no nodes": ("node_coordinates", "Modes", REALS, 90),
