@@ -5,6 +5,7 @@
 #include "driver/Ptx.h"
 #include "driver/Workspace.h"
 
+#include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Parallel.h"
 #include "llvm/Support/Regex.h"
