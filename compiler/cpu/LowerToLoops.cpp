@@ -2,7 +2,6 @@
 
 #include "cpu/Passes.h"
 #include "cpu/Transfer.h"
-#include "cpu/Tune.h"
 #include "schedule/Steps.h"
 #include "transforms/Utilities.h"
 
@@ -23,11 +22,11 @@ using namespace nekc::nir;
 using namespace nekc::schedule;
 
 /// An element of at most these many instructions has no loops.
-static const int64_t kMaxUnrolledElement = TUNE("T_ELEM", 700);
+static constexpr int64_t kMaxUnrolledElement = 700;
 /// Prefetches run at least this many instructions ahead of their use.
-static const int64_t kPrefetchLead = TUNE("T_LEAD", 1000);
+static constexpr int64_t kPrefetchLead = 1000;
 /// Strides that are a multiple of this crowd into a few sets of the cache.
-static const int64_t kCrowdingBytes = TUNE("T_CROWD", 1024);
+static constexpr int64_t kCrowdingBytes = 1024;
 /// A hand-written function has no scratch argument. It takes more from the
 /// heap.
 static constexpr int64_t kMaxStackScratch = int64_t{64} * 1024;
@@ -125,7 +124,7 @@ private:
          llvm::zip(loop.records, arrays, scratch.buffers)) {
       Transfer transfer(builder, batch, record, array, buffer.view.pointer);
       buffer.view = transfer.records();
-      if (!plain && TUNE("T_PF", 3) & (record.isStoredData ? 1 : 2))
+      if (!plain)
         streams.push_back(transfer.stream(
             llvm::divideCeilSigned(kPrefetchLead, instructions)));
       if (record.isLoaded())

@@ -1,5 +1,4 @@
 #include "cpu/Prefetcher.h"
-#include "cpu/Tune.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -8,7 +7,7 @@ using namespace nekc::cpu;
 using namespace nekc::schedule;
 
 /// Maps hold runs of consecutive DoFs, so every few entries reach most lines.
-static const int64_t kMapSampling = TUNE("T_SAMPLE", 4);
+static constexpr int64_t kMapSampling = 6;
 
 Prefetcher::Prefetcher(LaneBuilder &builder, SmallVector<Stream> streams,
                        int64_t totalInstructions)
@@ -74,7 +73,7 @@ void Prefetcher::prefetch(Value pointer, int64_t bytes) {
   // Locality 2 is the second-level cache.
   LLVM::Prefetch::create(builder,
                          builder.advance(pointer, builder.getI8Type(), bytes),
-                         /*rw=*/0, /*hint=*/TUNE("T_HINT", 2), /*cache=*/1);
+                         /*rw=*/0, /*hint=*/2, /*cache=*/1);
 }
 
 void Prefetcher::advance(int64_t instructions) {

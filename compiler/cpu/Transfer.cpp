@@ -1,8 +1,7 @@
 #include "cpu/Transfer.h"
-#include "cpu/Tune.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -58,14 +57,15 @@ Prefetcher::Stream Transfer::stream(int64_t distance) {
   return result;
 }
 
-void Transfer::forEach(int64_t count, int64_t unroll, LaneBuilder::Body body) {
-  int64_t trips = count < 2 * unroll ? 0 : count / unroll;
+void Transfer::forEach(int64_t count, LaneBuilder::Body body) {
+  constexpr int64_t kUnroll = 2;
+  int64_t trips = count < 2 * kUnroll ? 0 : count / kUnroll;
   builder.repeat(trips, [&](Value trip) {
-    Value first = builder.times(trip, unroll);
-    for (int64_t index : llvm::seq(unroll))
+    Value first = builder.times(trip, kUnroll);
+    for (int64_t index : llvm::seq(kUnroll))
       body(builder.plus(first, index));
   });
-  for (int64_t index : llvm::seq(trips * unroll, count))
+  for (int64_t index : llvm::seq(trips * kUnroll, count))
     body(builder.integer(index));
 }
 
@@ -110,9 +110,7 @@ void Transfer::loadLanes(Value entry, function_ref<Value(int)> addressOf) {
                     ? scalars[0]
                     : vector::FromElementsOp::create(
                           builder, builder.lanesOf(scalar), scalars);
-  // LLVM would store the halves apart, and the next load would stall on them.
-  LLVM::StoreOp::create(builder, lanes, stagedAt(entry), bytesOf(scalar),
-                        /*isVolatile=*/TUNE("T_VOL", 1));
+  builder.store(lanes, stagedAt(entry));
 }
 
 void Transfer::loadChunk(const Lanes &records, Value entry) {
@@ -164,7 +162,7 @@ void Transfer::loadUnmapped() {
   if (interleave != 1)
     return byLanes(0);
   Lanes records = forLanes([&](Value element) { return recordOf(element); });
-  forEach(size / chunk, TUNE("T_PAIRS", 2), [&](Value index) {
+  forEach(size / chunk, [&](Value index) {
     loadChunk(records, builder.times(index, chunk));
   });
   byLanes(size - size % chunk);
@@ -173,7 +171,7 @@ void Transfer::loadUnmapped() {
 void Transfer::load() {
   auto throughMap = [&] {
     Lanes maps = forLanes([&](Value element) { return mapOf(element); });
-    forEach(size, TUNE("T_GATHER", 2), [&](Value entry) {
+    forEach(size, [&](Value entry) {
       loadLanes(entry, [&](int lane) {
         return at(array.data, builder.loadIndex(maps[lane], entry));
       });
@@ -234,7 +232,7 @@ void Transfer::storeUnmapped(bool adds) {
   for (int lane : llvm::seq(builder.width()))
     records.push_back(recordOf(builder.plus(batch.first, lane)));
   int64_t chunked = interleave == 1 ? size - size % chunk : 0;
-  forEach(chunked / chunk, adds ? 1 : TUNE("T_PAIRS", 2), [&](Value index) {
+  forEach(chunked / chunk, [&](Value index) {
     storeChunk(records, builder.times(index, chunk), adds);
   });
   builder.repeat(size - chunked, [&](Value index) {
@@ -271,7 +269,7 @@ void Transfer::storeSomeLanes() {
 void Transfer::store() {
   auto throughMap = [&] {
     Value maps = mapOf(batch.first);
-    forEach(size, TUNE("T_SCATTER", 1), [&](Value entry) {
+    forEach(size, [&](Value entry) {
       auto addressOf = [&](int lane) {
         return at(array.data,
                   builder.loadIndex(maps, builder.plus(entry, lane * size)));

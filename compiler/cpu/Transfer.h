@@ -46,7 +46,7 @@ private:
   using Lanes = llvm::SmallVector<Value>;
 
   /// Runs `body` on `count` items, in a loop unless they are few.
-  void forEach(int64_t count, int64_t unroll, schedule::LaneBuilder::Body body);
+  void forEach(int64_t count, schedule::LaneBuilder::Body body);
   /// The address of an element's first entry, and of its row of the map.
   Value recordOf(Value element);
   Value mapOf(Value element);

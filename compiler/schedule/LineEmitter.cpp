@@ -1,5 +1,4 @@
 #include "schedule/LineEmitter.h"
-#include "cpu/Tune.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -8,8 +7,8 @@ using namespace nekc;
 using namespace nekc::schedule;
 
 /// Longer sums are split, so that a multiply-add need not wait for the last.
-static const size_t kTermsPerChain = TUNE("T_CHAIN", 8);
-static const size_t kMaxChains = TUNE("T_CHAINS", 4);
+static constexpr size_t kTermsPerChain = 8;
+static constexpr size_t kMaxChains = 4;
 
 Value schedule::loadMatrixEntry(LaneBuilder &builder, const SweepPlan &sweep,
                                 const Group &group, Value row, Value column) {

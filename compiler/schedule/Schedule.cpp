@@ -1,5 +1,4 @@
 #include "schedule/Schedule.h"
-#include "cpu/Tune.h"
 
 #include "dialect/Pointwise.h"
 
@@ -9,9 +8,9 @@ using namespace nekc::schedule;
 using namespace nekc::nir;
 
 /// A loop whose body would take fewer instructions than this is unrolled.
-static const int64_t kMaxUnrolledLoop = TUNE("T_LOOP", 60);
+static constexpr int64_t kMaxUnrolledLoop = 130;
 /// A costlier pointwise function gains nothing from sharing a sweep's line.
-static const int64_t kMaxInlinedPointwise = TUNE("T_PW", 48);
+static constexpr int64_t kMaxInlinedPointwise = 48;
 
 using Ops = ArrayRef<Operation *>;
 

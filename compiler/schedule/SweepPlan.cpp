@@ -1,5 +1,4 @@
 #include "schedule/SweepPlan.h"
-#include "cpu/Tune.h"
 
 #include "dialect/Tables.h"
 
@@ -9,8 +8,8 @@ using namespace nekc::schedule;
 
 /// Beyond these many instructions, unrolled code loses to a loop over a table:
 /// soon if the matrix is dense, since the loop then wastes nothing.
-static const int64_t kMaxUnrolledDense = TUNE("T_DENSE", 500);
-static const int64_t kMaxUnrolled = TUNE("T_UNROLL", 800);
+static constexpr int64_t kMaxUnrolledDense = 500;
+static constexpr int64_t kMaxUnrolled = 800;
 
 int64_t Group::lineCount() const {
   int64_t count = 1;
