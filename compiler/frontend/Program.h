@@ -23,6 +23,8 @@ struct SourcePosition {
 inline constexpr int kElementSpace = 0;
 inline constexpr int kPointsSpace = 1;
 
+/// The role is the declared one. It does not say which way a function goes: an
+/// adjoint reads test functions and writes trial functions.
 struct Function {
   enum class Role : uint8_t { Trial, Test, Field };
 
@@ -30,6 +32,9 @@ struct Function {
   Role role = Role::Trial;
   int space = 0;
   int components = 1;
+  /// A field that the run time fills, and no user: at each DoF, one over the
+  /// number of element entries that the maps send there.
+  bool isShare = false;
 };
 
 struct Param {
@@ -42,7 +47,7 @@ struct Param {
 /// What a leaf of the expression graph stands for.
 struct Leaf {
   enum class Kind : uint8_t {
-    /// A component of trial function or field `index` at the point.
+    /// A component of input function or field `index` at the point.
     Function,
     /// A component of x at the point.
     Coordinate,
@@ -57,7 +62,8 @@ struct Leaf {
   Kind kind = Kind::Weight;
   int index = 0;
   int component = 0;
-  /// For functions and coordinates: kValue, or the xi to differentiate in.
+  /// For functions and coordinates: kValue, the xi to differentiate in, or a
+    /// secondDerivative.
   int direction = kValue;
 
   auto operator<=>(const Leaf &) const = default;
@@ -70,10 +76,15 @@ struct Term {
   int component = 0;
   int direction = kValue;
   algebra::Expr value = 0;
+  /// In a diagonal or a matrix, the value is the coefficient of this function
+  /// among the columns, and is free of them all. Elsewhere there is none.
+  int trialFunction = -1;
+  int trialComponent = 0;
+  int trialDirection = kValue;
 };
 
 /// All terms under one rule. Weight and |det J| are part of their values; a
-/// term is never zero, and no two share function, component and direction.
+/// term is never zero, and no two differ in their value alone.
 struct Integral {
   Rule rule;
   /// Whether functions, but not the coordinates, take the collocation
@@ -101,10 +112,20 @@ struct Block {
   SourcePosition position;
 };
 
-/// Every operator is written as a form. An interpolation tests against a
-/// function in `points`, without weight; one number tests against a function in
-/// `element`, and its output is then summed. Both are called "value".
+/// Every operator is written as a form. An interpolation tests, without weight,
+/// against a function in `points`, or against one in a space with nodes, under
+/// the rule of those nodes and times that space's share. One number tests
+/// against a function in `element`, and its output is then summed. All of these
+/// are called "value".
 struct Operator {
+  enum class Kind : uint8_t {
+    Form,
+    /// Has only terms that pair outputs[i] with columns[i], in one component.
+    Diagonal,
+    /// Writes [element][row][column].
+    Matrix,
+  };
+
   struct OnBlock {
     int block = 0;
     /// Empty for a form that is zero.
@@ -112,9 +133,16 @@ struct Operator {
   };
 
   std::string name;
+  Kind kind = Kind::Form;
   /// Indices of functions, in the order of x and of y.
   std::vector<int> inputs;
   std::vector<int> outputs;
+  /// For the diagonal or matrix of an operator: that operator's inputs.
+  std::vector<int> columns;
+  /// For the diagonal of an operator: that operator's index in the program.
+  int action = -1;
+  /// Whether it is only there as a diagonal's action.
+  bool hidden = false;
   bool isNumber = false;
   std::vector<OnBlock> blocks;
   SourcePosition position;
