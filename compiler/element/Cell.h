@@ -22,6 +22,34 @@ using Point = std::array<double, 3>;
 /// In place of a direction of differentiation: the function's value.
 inline constexpr int kValue = -1;
 
+/// The direction that stands for d^2 / d xi_i d xi_j. Those of a cell follow
+/// each other, from `secondDerivative(0, 0)`.
+constexpr int secondDerivative(int i, int j) {
+  return i > j ? secondDerivative(j, i) : 3 + (j * (j + 1) / 2) + i;
+}
+
+inline constexpr int kLastDirection = secondDerivative(2, 2);
+
+constexpr bool isSecondDerivative(int direction) {
+  return direction >= secondDerivative(0, 0);
+}
+
+/// The two directions of a second derivative, ascending.
+constexpr std::array<int, 2> directionsOf(int second) {
+  int j = 2;
+  while (secondDerivative(0, j) > second)
+    --j;
+  return {second - secondDerivative(0, j), j};
+}
+
+/// How often a direction, or `kValue`, differentiates in xi_along.
+constexpr int derivativeOrder(int direction, int along) {
+  if (!isSecondDerivative(direction))
+    return direction == along ? 1 : 0;
+  auto [i, j] = directionsOf(direction);
+  return derivativeOrder(i, along) + derivativeOrder(j, along);
+}
+
 int dimension(Shape shape);
 
 /// Whether the cell is a product of segments, so that nothing is collapsed.

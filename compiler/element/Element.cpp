@@ -63,6 +63,18 @@ int nekc::dofCount(const Element &element) {
   return modeCount(productModes(element));
 }
 
+bool nekc::hasFlatDofs(const Element &element) {
+  return element.nodes == NodeSet::Gmsh || element.nodes == NodeSet::Listed ||
+         (element.family != Family::Points && !isTensor(element.shape));
+}
+
+std::vector<int> nekc::dofShape(const Element &element) {
+  if (hasFlatDofs(element))
+    return {dofCount(element)};
+  Triple extents = productModes(element).extents;
+  return {extents.rend() - dimension(element.shape), extents.rend()};
+}
+
 Triple nekc::collapsedDegrees(const Element &element) {
   Triple degrees = {};
   std::copy_n(element.degrees.begin(), dimension(element.shape),
@@ -80,6 +92,33 @@ Triple nekc::collapsedDegrees(const Element &element) {
 
 std::vector<Point> nekc::nodes(const Element &element) {
   return rounded(cellNodes(element));
+}
+
+std::optional<int> nekc::nodeAtVertex(const Element &element, int vertex) {
+  // Listed nodes may have lost their last digits on the way through a file.
+  constexpr double kTolerance = 1e-12;
+  Point corner = vertices(element.shape)[vertex];
+  std::vector<Point> all = nodes(element);
+  auto found = std::ranges::find_if(all, [&](const Point &node) {
+    return std::hypot(node[0] - corner[0], node[1] - corner[1],
+                      node[2] - corner[2]) <= kTolerance;
+  });
+  if (found == all.end())
+    return std::nullopt;
+  return static_cast<int>(found - all.begin());
+}
+
+Rule nekc::nodesRule(const Element &element) {
+  return {element.shape, PointFamily::Nodes, productModes(element).extents,
+          element.nodes, element.listedNodes};
+}
+
+Element nekc::elementOfNodes(const Rule &rule) {
+  Element element = {rule.shape, Family::Lagrange, rule.counts, rule.nodes,
+                     rule.listedNodes};
+  for (int d = 0; d < dimension(rule.shape); ++d)
+    --element.degrees[d];
+  return element;
 }
 
 Table nekc::tabulate(const Element &element, std::span<const Point> points,

@@ -16,16 +16,27 @@ inline constexpr int kMaxDegree = 20;
 /// degrees are that rule's counts less one.
 enum class Family : uint8_t { Modified, Orthogonal, Lagrange, Points };
 
-/// `Default` is Gauss-Lobatto, and warp-and-blend on simplices.
-enum class NodeSet : uint8_t { Default, Equispaced, Gauss };
-
 struct Element {
   Shape shape = Shape::Seg;
   Family family = Family::Lagrange;
   Triple degrees = {};
   NodeSet nodes = NodeSet::Default;
+  /// In the order of the DoFs. Empty unless `nodes` is `Listed`.
+  std::vector<Point> listedNodes = {};
 
   auto operator<=>(const Element &) const = default;
+};
+
+/// The values, or a first or second derivative in xi, of a function in an
+/// element.
+struct Evaluation {
+  Element element;
+  int direction = kValue;
+  /// Differentiate the interpolant through a product rule's points, not the
+  /// function.
+  bool collocated = false;
+
+  auto operator<=>(const Evaluation &) const = default;
 };
 
 /// Why the element does not exist, in a user's words. All other functions
@@ -34,15 +45,29 @@ std::optional<std::string> whyInvalid(const Element &element);
 
 int dofCount(const Element &element);
 
+/// Whether the DoFs are a list, not an array with one axis per direction: on
+/// collapsed cells, except in `Points`, and with `Gmsh` or `Listed` nodes.
+bool hasFlatDofs(const Element &element);
+
+/// The row-major extents of the DoFs.
+std::vector<int> dofShape(const Element &element);
+
 /// The highest degree of any basis function in each collapsed coordinate.
 Triple collapsedDegrees(const Element &element);
 
 /// The nodes of a Lagrange element, in the order of its DoFs.
 std::vector<Point> nodes(const Element &element);
 
-/// Points by DoFs: the basis functions, or their exact derivatives in
-/// xi_direction. Not for `Points`. Values exist everywhere, derivatives where
-/// the cell is not collapsed.
+/// The node of a Lagrange element that lies at a vertex, if one does.
+std::optional<int> nodeAtVertex(const Element &element, int vertex);
+
+/// The nodes of a Lagrange element as a rule, and back.
+Rule nodesRule(const Element &element);
+Element elementOfNodes(const Rule &rule);
+
+/// Points by DoFs: the basis functions, or their exact first or second
+/// derivatives. Not for `Points`. At a pyramid's apex a derivative is its limit
+/// along the line from the middle of the base, less any part that diverges.
 Table tabulate(const Element &element, std::span<const Point> points,
                int direction = kValue);
 

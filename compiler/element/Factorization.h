@@ -39,12 +39,12 @@ struct Stage {
 std::vector<Stage> stages(const ModeSet &modes, Triple pointCounts);
 
 /// The product basis in which an element is evaluated: its own, or for
-/// Lagrange elements on collapsed cells another basis of the same space.
+/// Lagrange elements with flat DoFs another basis of the same space.
 /// For `Points` it is that of the segment, square or cube.
 ModeSet productModes(const Element &element);
 
 /// From an element's DoFs to the coefficients of its product basis; empty where
-/// they are the same.
+/// they are the same. On tensor cells the result is an array.
 Chain toProductModes(const Element &element);
 
 /// The factors of the product basis in one direction at the rule's points, or
@@ -55,6 +55,27 @@ Table factorTable(const Element &element, const Rule &rule, int direction,
 /// From the DoFs of one Lagrange element to its values at the nodes of another
 /// on the same cell. Input and result are arrays on tensor cells, else flat.
 Chain toNodes(const Element &from, const Element &to);
+
+/// From the DoFs to the values or a derivative at the points of any rule. The
+/// chain is never empty, starts from `dofShape` and ends in `pointShape`.
+/// Between arrays on a tensor cell it is one sweep along each axis, first
+/// direction first.
+Chain toPoints(const Evaluation &evaluation, const Rule &rule);
+
+/// The same map as one table, points by DoFs.
+Table tabulate(const Evaluation &evaluation, const Rule &rule);
+
+/// For array DoFs on a tensor cell under a product rule: one sweep along each
+/// axis, first direction first, from pairs of DoFs to the points. In each
+/// direction the pair of test DoF i and trial DoF j has the index
+/// i * (trial DoFs) + j, and the entry test(q, i) * trial(q, j).
+std::optional<Chain> pairChain(const Evaluation &test, const Evaluation &trial,
+                               const Rule &rule);
+
+/// For two evaluations in one element: chains from `dofShape` to `pointShape`,
+/// at least one, whose sum has the entries a(q, i) * b(q, i).
+std::vector<Chain> diagonalChains(const Evaluation &a, const Evaluation &b,
+                                  const Rule &rule);
 
 } // namespace nekc
 

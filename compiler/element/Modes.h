@@ -11,22 +11,15 @@
 
 namespace nekc {
 
-/// The values, or a derivative in xi, of a function in an element.
-struct Evaluation {
-  Element element;
-  int direction = kValue;
-  /// Differentiate the interpolant through the points, not the function.
-  bool collocated = false;
-
-  auto operator<=>(const Evaluation &) const = default;
-};
+/// Whether `toOrthonormalModes` serves this evaluation under this rule.
+bool canUseModes(const Rule &rule, const Evaluation &evaluation);
 
 /// One chain per evaluation, from DoFs to coefficients, all with one result
 /// shape, such that for any two of them
 ///   sum_q w_q f(q) g(q) = sum_i chain_f(f)_i chain_g(g)_i.
 /// Modes on which all vanish are left out. Chains that can share their first
 /// sweeps have equal ones. On tensor cells a chain starts with one sweep per
-/// direction, first direction first. Not for `Points`.
+/// direction, first direction first.
 std::vector<Chain> toOrthonormalModes(const Rule &rule,
                                       std::span<const Evaluation> evaluations);
 

@@ -5,6 +5,7 @@
 #include "element/Collapse.h"
 
 #include <algorithm>
+#include <utility>
 
 using namespace nekc;
 using namespace nekc::precise;
@@ -38,6 +39,17 @@ std::vector<double> nekc::points(const Rule &rule, int direction) {
 std::vector<double> nekc::weights(const Rule &rule, int direction) {
   const Vector &exact = lineRule(rule, direction).weights;
   return {exact.begin(), exact.end()};
+}
+
+std::vector<double> nekc::pointWeights(const Rule &rule) {
+  Vector products = {1};
+  for (int d = 0; d < dimension(rule.shape); ++d) {
+    Vector faster = std::exchange(products, {});
+    for (Real weight : lineRule(rule, d).weights)
+      for (Real product : faster)
+        products.push_back(product * weight);
+  }
+  return {products.begin(), products.end()};
 }
 
 std::vector<Point> nekc::referencePoints(const Rule &rule) {

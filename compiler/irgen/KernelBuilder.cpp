@@ -80,20 +80,10 @@ Value KernelBuilder::gatherFunction(Component component) {
       functionAccess(component));
 }
 
-static int nodeAtVertex(const Element &element, int vertex) {
-  Point corner = vertices(element.shape)[vertex];
-  std::vector<Point> all = nodes(element);
-  auto nearest = std::ranges::min_element(all, {}, [&](const Point &node) {
-    return std::hypot(node[0] - corner[0], node[1] - corner[1],
-                      node[2] - corner[2]);
-  });
-  return static_cast<int>(nearest - all.begin());
-}
-
 Value KernelBuilder::gatherCoordinate(int component,
                                       std::optional<int> vertex) {
   BlockType type = namedType("x", component);
-  int firstNode = vertex ? nodeAtVertex(block.geometry, *vertex) : 0;
+  int firstNode = vertex ? nodeAtVertex(block.geometry, *vertex).value() : 0;
   auto access = AccessAttr::get(
       builder.getContext(), dofCount(block.geometry) * program.dim,
       /*component=*/0, firstNode * program.dim + component, program.dim,

@@ -83,17 +83,6 @@ std::vector<Point> test::interiorPoints(Shape shape, int count) {
   return result;
 }
 
-Values test::pointWeights(const Rule &rule) {
-  Values result = {1};
-  for (int d = 0; d < dimension(rule.shape); ++d) {
-    Values faster = std::exchange(result, {});
-    for (double weight : weights(rule, d))
-      for (double product : faster)
-        result.push_back(product * weight);
-  }
-  return result;
-}
-
 Values test::times(const Table &table, const Values &input) {
   return run(tensorProduct({table}), {{static_cast<int>(input.size())}, input})
       .values;

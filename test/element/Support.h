@@ -40,9 +40,6 @@ Values randomValues(int count, unsigned seed = 1);
 /// Random points, well away from the cell's boundary.
 std::vector<Point> interiorPoints(Shape shape, int count);
 
-/// Of all points, in their order.
-Values pointWeights(const Rule &rule);
-
 Values times(const Table &table, const Values &input);
 double dot(const Values &a, const Values &b);
 
