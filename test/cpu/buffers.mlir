@@ -34,3 +34,20 @@ func.func @large(%x: memref<1x5x9000xf64>, %y: memref<1x5x9000xf64>) {
   }
   return
 }
+
+// In the outer loop, each trip would take more of the stack.
+// CHECK-LABEL: func @time_loop
+// CHECK-NOT:  scf.for
+// CHECK:      memref.alloca
+// CHECK:      scf.for
+func.func @time_loop(%x: memref<1x5x2xf64>, %y: memref<1x5x2xf64>, %steps: index) {
+  %one = arith.constant 1 : index
+  %five = arith.constant 5 : index
+  scf.for %step = %one to %steps step %one {
+    scf.for %e = %one to %five step %one {
+      %u = nir.load %x[%e] <record = 2> : memref<1x5x2xf64> to tensor<2xf64>
+      nir.store %u into %y[%e] <record = 2> : tensor<2xf64> into memref<1x5x2xf64>
+    }
+  }
+  return
+}

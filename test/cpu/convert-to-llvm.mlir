@@ -32,6 +32,19 @@ func.func @functions(%x: vector<2xf64>) -> vector<2xf64> {
 
 // -----
 
+// A caller may pass a flat array, or a table within a larger one.
+// CHECK-LABEL: llvm.func @views
+// CHECK-COUNT-2: llvm.load
+func.func @views(%flat: memref<20xf64>, %table: memref<8x8xf64>, %i: index) -> (f64, f64) {
+  %rows = memref.expand_shape %flat [[0, 1]] output_shape [5, 4] : memref<20xf64> into memref<5x4xf64>
+  %part = memref.subview %table[%i, 1] [3, 2] [1, 1] : memref<8x8xf64> to memref<3x2xf64, strided<[8, 1], offset: ?>>
+  %a = memref.load %rows[%i, %i] : memref<5x4xf64>
+  %b = memref.load %part[%i, %i] : memref<3x2xf64, strided<[8, 1], offset: ?>>
+  return %a, %b : f64, f64
+}
+
+// -----
+
 func.func @unscheduled() {
   // expected-error @below {{failed to legalize operation 'nir.element_range'}}
   %begin, %end = nir.element_range

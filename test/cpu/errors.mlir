@@ -131,3 +131,94 @@ func.func @no_loop(%x: !nir.array, %y: !nir.array) {
 func.func @mixed_arguments(%x: !nir.array, %k: f64) {
   return
 }
+
+// -----
+
+func.func @same_half_twice(%x: !nir.array, %y: !nir.array) {
+  %begin, %end = nir.element_range
+  %one = arith.constant 1 : index
+  scf.for %e = %begin to %end step %one {
+    %u = nir.load %x[%e] <record = 2> : !nir.array to tensor<2xf64>
+    // expected-error @below {{must fill their record}}
+    nir.store %u into %y[%e] <record = 4> : tensor<2xf64> into !nir.array
+    nir.store %u into %y[%e] <record = 4> : tensor<2xf64> into !nir.array
+  }
+  return
+}
+
+// -----
+
+func.func @load_after_store(%x: !nir.array, %y: !nir.array, %z: !nir.array) {
+  %begin, %end = nir.element_range
+  %one = arith.constant 1 : index
+  scf.for %e = %begin to %end step %one {
+    %u = nir.load %x[%e] <record = 2> : !nir.array to tensor<2xf64>
+    nir.store %u into %y[%e] <record = 2> : tensor<2xf64> into !nir.array
+    // expected-error @below {{cannot read what its own loop has stored}}
+    %v = nir.load %y[%e] <record = 2> : !nir.array to tensor<2xf64>
+    nir.store %v into %z[%e] <record = 2> : tensor<2xf64> into !nir.array
+  }
+  return
+}
+
+// -----
+
+func.func @past_the_end(%x: memref<1x5x2xf64>, %y: memref<1x5x2xf64>) {
+  %six = arith.constant 6 : index
+  %one = arith.constant 1 : index
+  scf.for %e = %one to %six step %one {
+    // expected-error @below {{is in a loop that runs past the buffer's elements}}
+    %u = nir.load %x[%e] <record = 2> : memref<1x5x2xf64> to tensor<2xf64>
+    nir.store %u into %y[%e] <record = 2> : tensor<2xf64> into memref<1x5x2xf64>
+  }
+  return
+}
+
+// -----
+
+func.func @before_the_start(%x: memref<1x5x2xf64>, %y: memref<1x5x2xf64>) {
+  %before = arith.constant -1 : index
+  %one = arith.constant 1 : index
+  scf.for %e = %before to %one step %one {
+    // expected-error @below {{is in a loop that runs past the buffer's elements}}
+    %u = nir.load %x[%e] <record = 2> : memref<1x5x2xf64> to tensor<2xf64>
+    nir.store %u into %y[%e] <record = 2> : tensor<2xf64> into memref<1x5x2xf64>
+  }
+  return
+}
+
+// -----
+
+func.func @chosen_array(%x: !nir.array, %y: !nir.array) {
+  %begin, %end = nir.element_range
+  %isEmpty = arith.cmpi eq, %begin, %end : index
+  %either = arith.select %isEmpty, %x, %y : !nir.array
+  %one = arith.constant 1 : index
+  scf.for %e = %begin to %end step %one {
+    // expected-error @below {{needs an array that is an argument}}
+    %u = nir.load %either[%e] <record = 2> : !nir.array to tensor<2xf64>
+    nir.store %u into %y[%e] <record = 2> : tensor<2xf64> into !nir.array
+  }
+  return
+}
+
+// -----
+
+// expected-error @below {{cannot take or return 'tensor<2xf64>'; use a strided memref}}
+func.func @tensor_argument(%t: tensor<2xf64>) {
+  return
+}
+
+// -----
+
+!block = !nir.block<Fields: [u], SEShape: seg, Deformed: false, Basis: (modified), Size: 1x1x2xf64>
+// expected-error @below {{cannot take or return '!nir.block<}}
+func.func private @block_result() -> !block
+
+// -----
+
+#tiles = affine_map<(i, j) -> (i floordiv 2, j, i mod 2)>
+// expected-error @below {{use a strided memref}}
+func.func @tiled_argument(%t: memref<4x2xf64, #tiles>) {
+  return
+}

@@ -6,7 +6,7 @@
 // CHECK-LABEL: func @kernel
 // CHECK-SAME: (%[[ARRAYS:.*]]: !llvm.ptr, %{{.*}}: !llvm.ptr, %{{.*}}: i64, %{{.*}}: i64)
 // CHECK-SAME: bytes = 48 : i64, flops = 6 : i64
-// CHECK-SAME: "schedule", "one element in each of [[WIDTH]] lanes
+// CHECK-SAME: "schedule", "an element in each SIMD lane; sweeps unrolled: 0, as loops over tables: 0; fused loop bodies: 1"
 // CHECK-SAME: scratch_bytes = {{[0-9]+}} : i64
 // CHECK-SAME: width = [[WIDTH]] : i64
 // CHECK:      llvm.load %[[ARRAYS]] invariant

@@ -9,7 +9,7 @@
 
 // The plain lowering loops over a table.
 // PLAIN-LABEL: func @dense
-// PLAIN:       arith.mulf {{.*}} : vector<1xf64>
+// PLAIN:       arith.mulf {{.*}} : f64
 // PLAIN-NOT:   arith.mulf
 // PLAIN:       return
 // PLAIN:       llvm.mlir.global private constant

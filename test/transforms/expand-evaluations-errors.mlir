@@ -50,7 +50,7 @@ func.func @nonlinear(%u: !u) -> !u {
   %numbers = arith.constant dense<1.0> : tensor<2xf64>
   %weights = nir.point_table weights %numbers : tensor<2xf64> to tensor<2xf64>
   %p = nir.evaluate %u in <seg, modified, [1]> directions [-1] : (!u) -> !p
-  // expected-error @below {{cannot use modes, because it is not linear with coefficients that are constant on an element}}
+  // expected-error @below {{cannot use modes, because the cell is curved, a coefficient varies within it, or the form is not linear}}
   %d = nir.pointwise(%p, %weights) {algorithm = "modes"} : (!p, tensor<2xf64>) -> !p {
   ^bb0(%value: f64, %weight: f64):
     %sine = math.sin %value : f64

@@ -13,7 +13,7 @@
 
 // CHECK-LABEL: func @nonlinear_apply
 // CHECK-SAME: %{{.*}}: !nir.array, %[[STORED:[^:]*]]: !nir.array)
-// CHECK-SAME: "as written, storing 1 values a point and 0 an element, because the function is not linear in its input"
+// CHECK-SAME: "as written, storing 1 a point and 0 an element, because the function is not linear in its input"
 // CHECK:      nir.gather %[[STORED]] <record = 3, interleave = 0>
 // CHECK-NOT:  math.exp
 // CHECK:      math.sin
