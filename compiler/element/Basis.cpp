@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 using namespace nekc;
 using namespace nekc::precise;
@@ -17,20 +18,39 @@ int Factor::degree() const {
   return lowPower + highPower + jacobi.n;
 }
 
-Real Factor::operator()(Real x, bool differentiated) const {
+/// Leibniz's rule, from the derivatives of two factors by their order.
+template <typename First, typename Second>
+static Real derivativeOfProduct(int order, First first, Second second) {
+  Real sum = 0;
+  Real largest = 0;
+  for (int k = 0; k <= order; ++k) {
+    Real term = (order == 2 && k == 1 ? 2 : 1) * first(k) * second(order - k);
+    sum += term;
+    largest = std::max(largest, std::abs(term));
+  }
+  return withoutNoise(sum, largest);
+}
+
+/// The derivatives of the n-th power of a linear function, by their order.
+static auto powerDerivatives(Real value, Real slope, int n) {
+  return [=](int order) {
+    Real result = power(value, n - order);
+    for (int k = 0; k < order; ++k)
+      result *= (n - k) * slope;
+    return result;
+  };
+}
+
+Real Factor::operator()(Real x, int order) const {
   if (!nodes.empty())
-    return lagrange(nodes, node, x, differentiated);
-  Real lowPart = power(low(x), lowPower);
-  Real highPart = power(high(x), highPower);
-  Real value = jacobi.value(x);
-  if (!differentiated)
-    return scale * (lowPart * highPart) * value;
-  Real envelopeSlope =
-      difference(highPower * power(high(x), highPower - 1) * lowPart,
-                 lowPower * power(low(x), lowPower - 1) * highPart) /
-      2;
-  return scale * difference(envelopeSlope * value,
-                            -(lowPart * highPart) * jacobi.derivative(x));
+    return lagrange(nodes, node, x, order);
+  auto envelope = [&](int k) {
+    return derivativeOfProduct(k, powerDerivatives(low(x), -0.5L, lowPower),
+                               powerDerivatives(high(x), 0.5L, highPower));
+  };
+  return scale * derivativeOfProduct(order, envelope, [&](int k) {
+           return jacobi.derivative(x, k);
+         });
 }
 
 /// Nektar++'s Modified_B; its row m = 0 is Modified_A.
@@ -81,25 +101,90 @@ Factor precise::tableFactor(const Element &element, Triple mode,
   return orthonormalFactor(m, n, jacobianPower(shape, direction));
 }
 
-Matrix precise::sample(std::span<const Factor> factors,
-                       std::span<const Real> points, bool differentiated) {
-  Matrix matrix(static_cast<int>(points.size()),
-                static_cast<int>(factors.size()));
-  for (int row = 0; row < matrix.rows; ++row)
-    for (int column = 0; column < matrix.columns; ++column)
-      matrix(row, column) = factors[column](points[row], differentiated);
-  return matrix;
+std::vector<Factor> precise::tableFactors(const Element &element, int direction,
+                                          const Vector &etas) {
+  std::vector<Factor> factors;
+  for (Triple mode : columnModes(productModes(element), direction))
+    factors.push_back(element.family == Family::Points
+                          ? Factor{.nodes = etas, .node = mode[direction]}
+                          : tableFactor(element, mode, direction));
+  return factors;
 }
 
 /// A modified mode that does not vanish where a direction collapses is constant
 /// in that direction.
-static Factor joinedFactor(const Element &element, Triple mode, int direction) {
+static bool isConstant(const Element &element, Triple mode, int direction) {
   if (element.family == Family::Modified)
     for (int outer = 0; outer < 3; ++outer)
       if (collapses(element.shape, direction, outer) &&
           tableFactor(element, mode, outer).lowPower == 0)
-        return {};
-  return tableFactor(element, mode, direction);
+        return true;
+  return false;
+}
+
+bool precise::isJoined(const Element &element, Triple mode) {
+  // Wherever a cell collapses, it does so in the first direction.
+  return isConstant(element, mode, 0);
+}
+
+Matrix precise::sample(std::span<const Factor> factors,
+                       std::span<const Real> etas, int order) {
+  Matrix matrix(static_cast<int>(etas.size()),
+                static_cast<int>(factors.size()));
+  for (int row = 0; row < matrix.rows; ++row)
+    for (int column = 0; column < matrix.columns; ++column)
+      matrix(row, column) = factors[column](etas[row], order);
+  return matrix;
+}
+
+static Matrix sampleExactly(std::span<const Factor> factors,
+                            const ChainRuleTerm &term, int direction,
+                            std::span<const Real> etas) {
+  Matrix matrix(static_cast<int>(etas.size()),
+                static_cast<int>(factors.size()));
+  for (int row = 0; row < matrix.rows; ++row) {
+    int order = 0;
+    for (Real weight : derivativeWeights(term, direction, etas[row])) {
+      for (int column = 0; weight != 0 && column < matrix.columns; ++column)
+        matrix(row, column) = difference(
+            matrix(row, column), -weight * factors[column](etas[row], order));
+      ++order;
+    }
+  }
+  return matrix;
+}
+
+static Matrix sampleByCollocation(std::span<const Factor> factors,
+                                  const ChainRuleTerm &term, int direction,
+                                  std::span<const Real> etas) {
+  Matrix matrix = sample(factors, etas, 0);
+  for (const ChainRuleStep &step : term) {
+    if (direction == step.etaDirection)
+      matrix = multiply(differentiationMatrix(etas), matrix);
+    for (int row = 0; row < matrix.rows; ++row)
+      for (int column = 0; column < matrix.columns; ++column)
+        matrix(row, column) *= step.multiplier(direction, etas[row]);
+  }
+  return matrix;
+}
+
+Matrix precise::sample(std::span<const Factor> factors,
+                       const ChainRuleTerm &term, int direction,
+                       std::span<const Real> etas, bool collocated) {
+  Matrix matrix = sampleExactly(factors, term, direction, etas);
+  if (!collocated)
+    return matrix;
+  // Factors of low degree are their own interpolants and keep their exact
+  // zeros, unless a step has divided them by l before the next differentiates.
+  bool staysPolynomial =
+      term.size() < 2 || term[1].etaDirection != direction ||
+      !collapses(term[0].shape, term[0].etaDirection, direction);
+  Matrix interpolated = sampleByCollocation(factors, term, direction, etas);
+  for (int column = 0; column < matrix.columns; ++column)
+    if (!staysPolynomial || factors[column].degree() >= matrix.rows)
+      for (int row = 0; row < matrix.rows; ++row)
+        matrix(row, column) = interpolated(row, column);
+  return matrix;
 }
 
 ProductBasis::ProductBasis(const Element &element) : shape(element.shape) {
@@ -107,8 +192,11 @@ ProductBasis::ProductBasis(const Element &element) : shape(element.shape) {
   for (Triple index : modeIndices(productModes(element))) {
     Triple &mode = modes.emplace_back();
     for (int d = 0; d < dimension(shape); ++d) {
+      Factor factor = isConstant(element, index, d)
+                          ? Factor{}
+                          : tableFactor(element, index, d);
       auto [entry, isNew] = positions[d].emplace(
-          joinedFactor(element, index, d), static_cast<int>(factors[d].size()));
+          std::move(factor), static_cast<int>(factors[d].size()));
       if (isNew)
         factors[d].push_back(entry->first);
       mode[d] = entry->second;
@@ -116,34 +204,20 @@ ProductBasis::ProductBasis(const Element &element) : shape(element.shape) {
   }
 }
 
-Matrix ProductBasis::sample(const ChainRuleTerm &term, int direction,
-                            std::span<const Real> etas, bool collocated) const {
-  std::span<const Factor> own = factors[direction];
-  bool differentiated = direction == term.etaDirection;
-  Matrix matrix = precise::sample(own, etas, differentiated);
-  if (differentiated && collocated) {
-    Matrix interpolated = multiply(differentiationMatrix(etas),
-                                   precise::sample(own, etas, false));
-    // The others are their own interpolants, and keep their exact zeros.
-    for (int column = 0; column < matrix.columns; ++column)
-      if (own[column].degree() >= matrix.rows)
-        for (int row = 0; row < matrix.rows; ++row)
-          matrix(row, column) = interpolated(row, column);
-  }
-  for (int row = 0; row < matrix.rows; ++row) {
-    Real multiplier = term.multiplier(direction, etas[row]);
-    for (int column = 0; column < matrix.columns; ++column)
-      matrix(row, column) *= multiplier;
-  }
-  return matrix;
+void ProductBasis::keep(std::span<const int> positions) {
+  std::vector<Triple> all = std::exchange(modes, {});
+  for (int position : positions)
+    modes.push_back(all[position]);
 }
 
 Matrix ProductBasis::tabulate(std::span<const Coordinates> points,
                               int direction) const {
+  // Any closer to a pole, cancellation loses more digits than moving onto it.
+  Real reach = isSecondDerivative(direction) ? 1e-10L : 0;
   int dim = dimension(shape);
   std::array<Vector, 3> etas;
   for (const Coordinates &xi : points) {
-    Coordinates eta = toCollapsed(shape, xi);
+    Coordinates eta = toCollapsed(shape, xi, reach);
     for (int d = 0; d < dim; ++d)
       etas[d].push_back(eta[d]);
   }
@@ -152,7 +226,7 @@ Matrix ProductBasis::tabulate(std::span<const Coordinates> points,
   for (const ChainRuleTerm &term : chainRule(shape, direction)) {
     std::array<Matrix, 3> samples;
     for (int d = 0; d < dim; ++d)
-      samples[d] = sample(term, d, etas[d]);
+      samples[d] = sample(factors[d], term, d, etas[d]);
     for (int row = 0; row < result.rows; ++row) {
       for (int mode = 0; mode < result.columns; ++mode) {
         Real product = 1;

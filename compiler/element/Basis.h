@@ -19,7 +19,8 @@ struct Factor {
   int node = 0;
 
   int degree() const;
-  Real operator()(Real x, bool differentiated) const;
+  /// The value, or the first or second derivative.
+  Real operator()(Real x, int order) const;
 
   auto operator<=>(const Factor &) const = default;
 };
@@ -28,21 +29,33 @@ struct Factor {
 /// one direction, before collapsed modes are joined.
 Factor tableFactor(const Element &element, Triple mode, int direction);
 
-/// Points by factors.
-Matrix sample(std::span<const Factor> factors, std::span<const Real> points,
-              bool differentiated);
+/// The factors of the columns of one direction's table. Those of `Points`
+/// interpolate at the `etas`.
+std::vector<Factor> tableFactors(const Element &element, int direction,
+                                 const Vector &etas);
+
+/// Whether a mode has the factor 1 in place of one of its tables'.
+bool isJoined(const Element &element, Triple mode);
+
+/// Points by factors: the values, or the derivatives of an order.
+Matrix sample(std::span<const Factor> factors, std::span<const Real> etas,
+              int order);
+
+/// Points by factors: a term of the chain rule, applied to the factors of one
+/// direction. If `collocated`, what each step differentiates is the interpolant
+/// through the points.
+Matrix sample(std::span<const Factor> factors, const ChainRuleTerm &term,
+              int direction, std::span<const Real> etas,
+              bool collocated = false);
 
 /// The modes of an element's product basis, collapsed ones joined.
 struct ProductBasis {
   explicit ProductBasis(const Element &element);
 
-  /// Points by distinct factors: a term of the chain rule, applied to the
-  /// factors of one direction. If `collocated`, what it differentiates is their
-  /// interpolant through the points.
-  Matrix sample(const ChainRuleTerm &term, int direction,
-                std::span<const Real> etas, bool collocated = false) const;
+  /// Leaves out all modes but these.
+  void keep(std::span<const int> positions);
 
-  /// Points by modes: the values, or the derivatives in xi_direction.
+  /// Points by modes: the values, or a derivative in xi.
   Matrix tabulate(std::span<const Coordinates> points, int direction) const;
 
   Shape shape;

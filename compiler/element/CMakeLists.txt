@@ -5,7 +5,9 @@ nekc_library(nekc-element
   Cell.cpp
   Collapse.cpp
   Element.cpp
+  Evaluation.cpp
   Factorization.cpp
+  Gmsh.cpp
   Lagrange.cpp
   Modes.cpp
   Nodes.cpp
@@ -13,5 +15,6 @@ nekc_library(nekc-element
   Precise.cpp
   Projection.cpp
   Quadrature.cpp
+  SimplexRules.cpp
   Sweep.cpp)
 target_link_libraries(nekc-element PRIVATE Eigen3::Eigen)

@@ -44,6 +44,10 @@ bool nekc::collapses(Shape shape, int inner, int outer) {
   }
 }
 
+std::vector<int> nekc::arrayShape(Shape shape, Triple extents) {
+  return {extents.rend() - dimension(shape), extents.rend()};
+}
+
 std::vector<Triple> nekc::lattice(Shape shape, Triple steps) {
   auto last = [&](int direction, Triple index) {
     int result = direction < dimension(shape) ? steps[direction] : 0;
@@ -60,6 +64,13 @@ std::vector<Triple> nekc::lattice(Shape shape, Triple steps) {
   return indices;
 }
 
+std::map<Triple, int> nekc::latticePositions(Shape shape, Triple steps) {
+  std::map<Triple, int> positions;
+  for (Triple index : lattice(shape, steps))
+    positions.emplace(index, static_cast<int>(positions.size()));
+  return positions;
+}
+
 std::vector<Point> nekc::vertices(Shape shape) {
   std::vector<Point> result;
   for (Triple index : lattice(shape, {1, 1, 1})) {
@@ -73,6 +84,5 @@ std::vector<Point> nekc::vertices(Shape shape) {
 int nekc::neighbourOfOrigin(Shape shape, int direction) {
   Triple step = {};
   step[direction] = 1;
-  std::vector<Triple> corners = lattice(shape, {1, 1, 1});
-  return static_cast<int>(std::ranges::find(corners, step) - corners.begin());
+  return latticePositions(shape, {1, 1, 1}).at(step);
 }

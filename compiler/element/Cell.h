@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -58,9 +59,15 @@ bool isTensor(Shape shape);
 std::string_view name(Shape shape);
 std::optional<Shape> parseShape(std::string_view name);
 
+/// The row-major shape of an array with these extents, first direction fastest.
+std::vector<int> arrayShape(Shape shape, Triple extents);
+
 /// The indices of the cell's lattice with so many steps per direction, first
 /// direction fastest.
 std::vector<Triple> lattice(Shape shape, Triple steps);
+
+/// Where each of those indices is in the list.
+std::map<Triple, int> latticePositions(Shape shape, Triple steps);
 
 /// The vertices in lattice order, first direction fastest.
 std::vector<Point> vertices(Shape shape);

@@ -18,22 +18,41 @@ const LineRule &lineRule(const Rule &rule, int direction);
 
 Coordinates toReference(Shape shape, Coordinates eta);
 
-/// Where the cell has no width, that eta is 0.
-Coordinates toCollapsed(Shape shape, Coordinates xi);
+/// Where the cell has no width, that eta is 0. A point within `reach` of such a
+/// place is moved onto it.
+Coordinates toCollapsed(Shape shape, Coordinates xi, Real reach = 0);
 
-/// The term (d eta_e / d xi_x) d / d eta_e of the chain rule, or the identity.
-/// It acts on a product of functions of one eta factor by factor.
-struct ChainRuleTerm {
+/// The operator (d eta_e / d xi_x) d / d eta_e. It acts on a product of
+/// functions of one eta factor by factor.
+struct ChainRuleStep {
   Shape shape = Shape::Seg;
-  int xiDirection = kValue;
-  int etaDirection = kValue;
+  int xiDirection = 0;
+  int etaDirection = 0;
 
   /// What multiplies the factor of `direction`, once that is differentiated.
   Real multiplier(int direction, Real eta) const;
 };
 
-/// The terms of d / d xi_direction; for `kValue`, the identity alone.
+/// The steps whose sum is a first derivative in xi.
+std::vector<ChainRuleStep> chainRuleSteps(Shape shape, int direction);
+
+/// Up to two steps, applied in this order.
+using ChainRuleTerm = std::vector<ChainRuleStep>;
+
+/// The most that `chainRule` returns.
+inline constexpr int kMaxChainRuleTerms = 9;
+
+/// The first derivatives that make up a direction, ascending.
+std::vector<int> firstDerivatives(int direction);
+
+/// The terms whose sum is a derivative in xi; for `kValue`, the identity alone.
 std::vector<ChainRuleTerm> chainRule(Shape shape, int direction);
+
+/// A term makes w_0 f + w_1 f' + w_2 f'' of the factor f of `direction`; these
+/// are the w at a point. At a pole they give the constant term of the Laurent
+/// series, which is exact where the poles of a derivative's terms cancel.
+std::array<Real, 3> derivativeWeights(const ChainRuleTerm &term, int direction,
+                                      Real eta);
 
 } // namespace nekc::precise
 

@@ -48,15 +48,68 @@ static std::optional<std::string> whyInvalidCollapse(const Element &element) {
   return std::nullopt;
 }
 
+static bool liesInCell(Shape shape, const Point &xi) {
+  // Leaves room for coordinates that were written with few digits.
+  constexpr double kTolerance = 1e-6;
+  for (int d = 0; d < 3; ++d) {
+    double lowest = d < dimension(shape) ? -1 : 0;
+    double highest = -lowest;
+    for (int outer = d + 1; outer < 3; ++outer)
+      if (collapses(shape, d, outer))
+        highest -= 1 + xi[outer];
+    if (xi[d] < lowest - kTolerance || xi[d] > highest + kTolerance)
+      return false;
+  }
+  return true;
+}
+
+static std::optional<std::string> whyInvalidList(const Element &element) {
+  // The product basis is of size 1, so this bounds the growth of rounding.
+  constexpr Real kMaxCoefficient = 1e6;
+  std::string cell = "`" + std::string(name(element.shape)) + "`";
+  int count = dofCount(element);
+  if (count > kMaxListedNodes)
+    return "at most " + std::to_string(kMaxListedNodes) +
+           " nodes can be listed, but a " + cell + " of this degree has " +
+           std::to_string(count);
+  if (std::ssize(element.listedNodes) != count)
+    return "a " + cell + " of this degree has " + std::to_string(count) +
+           " nodes, but the list has " +
+           std::to_string(element.listedNodes.size());
+  int number = 0;
+  for (const Point &xi : element.listedNodes) {
+    std::string node = "node " + std::to_string(++number) + " of the list";
+    if (!std::ranges::all_of(xi, [](double x) { return std::isfinite(x); }))
+      return node + " is not finite";
+    if (!liesInCell(element.shape, xi))
+      return node + " lies outside the reference " + cell;
+  }
+  if (!std::ranges::all_of(inverseVandermonde(element).values, [](Real value) {
+        return std::abs(value) <= kMaxCoefficient;
+      }))
+    return "values at these nodes do not determine a function of this degree, "
+           "or only with a great loss of digits; do two nodes coincide?";
+  return std::nullopt;
+}
+
 std::optional<std::string> nekc::whyInvalid(const Element &element) {
   for (int d = 0; d < dimension(element.shape); ++d)
     if (auto reason = whyInvalidDegree(element.family, element.degrees[d]))
       return reason;
   if (element.family != Family::Lagrange && element.nodes != NodeSet::Default)
     return "only `lagrange` has a choice of nodes";
-  if (element.family == Family::Points || isTensor(element.shape))
-    return std::nullopt;
-  return whyInvalidCollapse(element);
+  if (element.family != Family::Points && !isTensor(element.shape))
+    if (auto reason = whyInvalidCollapse(element))
+      return reason;
+  if (element.nodes == NodeSet::Listed)
+    return whyInvalidList(element);
+  if (!element.listedNodes.empty())
+    return "only listed nodes have coordinates of their own";
+  for (int d = 1; d < dimension(element.shape); ++d)
+    if (element.nodes == NodeSet::Gmsh &&
+        element.degrees[d] != element.degrees[0])
+      return "`gmsh` nodes need the same degree in every direction";
+  return std::nullopt;
 }
 
 int nekc::dofCount(const Element &element) {
@@ -64,15 +117,14 @@ int nekc::dofCount(const Element &element) {
 }
 
 bool nekc::hasFlatDofs(const Element &element) {
-  return element.nodes == NodeSet::Gmsh || element.nodes == NodeSet::Listed ||
+  return hasOwnOrder(element) ||
          (element.family != Family::Points && !isTensor(element.shape));
 }
 
 std::vector<int> nekc::dofShape(const Element &element) {
   if (hasFlatDofs(element))
     return {dofCount(element)};
-  Triple extents = productModes(element).extents;
-  return {extents.rend() - dimension(element.shape), extents.rend()};
+  return arrayShape(element.shape, productModes(element).extents);
 }
 
 Triple nekc::collapsedDegrees(const Element &element) {
@@ -128,9 +180,8 @@ Table nekc::tabulate(const Element &element, std::span<const Point> points,
   Table table(static_cast<int>(points.size()), dofCount(element));
   auto next = table.values.begin();
   while (!points.empty()) {
-    std::vector<Coordinates> batch;
-    for (const Point &xi : points.first(std::min(kBatch, points.size())))
-      batch.push_back({xi[0], xi[1], xi[2]});
+    std::vector<Coordinates> batch =
+        extended(points.first(std::min(kBatch, points.size())));
     Table rows = rounded(tabulateDofs(element, batch, direction));
     next = std::ranges::copy(rows.values, next).out;
     points = points.subspan(batch.size());

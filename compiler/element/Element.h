@@ -11,6 +11,7 @@
 namespace nekc {
 
 inline constexpr int kMaxDegree = 20;
+inline constexpr int kMaxListedNodes = 1000;
 
 /// `Points` holds values at the points of the rule that it is used with; its
 /// degrees are that rule's counts less one.

@@ -3,8 +3,8 @@
 #include "element/Factorization.h"
 
 #include "element/Basis.h"
+#include "element/Gmsh.h"
 #include "element/Lagrange.h"
-#include "element/Nodes.h"
 #include "element/Product.h"
 
 #include <algorithm>
@@ -46,8 +46,7 @@ int nekc::modeCount(const ModeSet &modes) {
   return static_cast<int>(modeIndices(modes).size());
 }
 
-/// The mode of each column, with 0 for indices that its factor ignores.
-static std::vector<Triple> columnModes(const ModeSet &modes, int direction) {
+std::vector<Triple> nekc::columnModes(const ModeSet &modes, int direction) {
   std::set<Triple> columns;
   for (Triple mode : modeIndices(modes)) {
     for (int d = 0; d < 3; ++d)
@@ -78,12 +77,8 @@ ModeSet nekc::productModes(const Element &element) {
 Table nekc::factorTable(const Element &element, const Rule &rule, int direction,
                         bool differentiated) {
   const Vector &etas = lineRule(rule, direction).points;
-  std::vector<Factor> factors;
-  for (Triple mode : columnModes(productModes(element), direction))
-    factors.push_back(element.family == Family::Points
-                          ? Factor{.nodes = etas, .node = mode[direction]}
-                          : tableFactor(element, mode, direction));
-  return rounded(sample(factors, etas, differentiated));
+  return rounded(sample(tableFactors(element, direction, etas), etas,
+                        differentiated ? 1 : 0));
 }
 
 //===----------------------------------------------------------------------===//
@@ -94,13 +89,6 @@ Table nekc::factorTable(const Element &element, const Rule &rule, int direction,
 //===----------------------------------------------------------------------===//
 
 static constexpr int kJoined = 1;
-
-static std::vector<int> progression(int start, int count, int step = 1) {
-  std::vector<int> values(count);
-  for (int i = 0; i < count; ++i)
-    values[i] = start + (i * step);
-  return values;
-}
 
 /// One group per run of columns that differ only in the direction's own index,
 /// for an input that lists the columns in order.
@@ -193,7 +181,7 @@ static Lines ridgeLines(const ModeSet &modes, int pointCount) {
 std::vector<Stage> nekc::stages(const ModeSet &modes, Triple pointCounts) {
   Shape shape = modes.shape;
   int dim = dimension(shape);
-  std::vector<int> extents(modes.extents.rend() - dim, modes.extents.rend());
+  std::vector<int> extents = arrayShape(shape, modes.extents);
   auto linesOf = [&](int direction) {
     if (collapses(shape, 0, direction)) {
       if (direction == 1)
@@ -218,60 +206,44 @@ std::vector<Stage> nekc::stages(const ModeSet &modes, Triple pointCounts) {
 // Lagrange elements
 //===----------------------------------------------------------------------===//
 
-/// A prism's DoFs in the triangle at one DoF of its segment.
-static std::vector<int> prismSlice(const Element &prism, int segmentDof) {
-  std::vector<int> dofs;
-  for (PrismLine line : prismLines(prism.degrees))
-    dofs.push_back(line[segmentDof]);
+/// For each node of the lattice, its DoF.
+static std::vector<int> latticeDofs(const Element &element) {
+  std::vector<int> dofs = progression(0, dofCount(element));
+  if (element.nodes == NodeSet::Gmsh) {
+    int dof = 0;
+    for (int position : gmshOrder(element.shape, element.degrees[0]))
+      dofs[position] = dof++;
+  }
   return dofs;
 }
 
-Chain nekc::toProductModes(const Element &element) {
-  if (!needsVandermonde(element))
-    return {};
-  if (element.shape != Shape::Prism)
-    return tensorProduct({rounded(inverseVandermonde(element))});
-  Sweep sweep = {rounded(inverseVandermonde(triangleOf(element))),
-                 {{dofCount(element)}, 0, {}}};
-  for (int j = 0; j <= element.degrees[1]; ++j) {
-    std::vector<int> slice = prismSlice(element, j);
-    sweep.lines.groups.push_back(
-        {progression(0, sweep.table.columns), slice, slice});
+/// The triangle's table, at each node of the segment.
+static Sweep toPrismModes(const Element &prism) {
+  Sweep sweep = {rounded(inverseVandermonde(triangleOf(inLatticeOrder(prism)))),
+                 {{dofCount(prism)}, 0, {}}};
+  std::vector<int> dofs = latticeDofs(prism);
+  for (int j = 0; j <= prism.degrees[1]; ++j) {
+    LineGroup &group = sweep.lines.groups.emplace_back();
+    group.columns = progression(0, sweep.table.columns);
+    for (PrismLine line : prismLines(prism.degrees)) {
+      group.in.push_back(dofs[line[j]]);
+      group.out.push_back(line[j]);
+    }
   }
-  return {std::move(sweep)};
+  return sweep;
 }
 
-static Table interpolation(const Element &from, const Element &to) {
-  return rounded(tabulateDofs(from, cellNodes(to)));
-}
-
-/// By way of an array [node of `from`'s segment][node of `to`'s triangle].
-static Chain toPrismNodes(const Element &from, const Element &to) {
-  Sweep across = {interpolation(triangleOf(from), triangleOf(to)), {}};
-  Sweep along = {interpolation(segmentOf(from, 1), segmentOf(to, 1)), {}};
-  int slices = along.table.columns;
-  int sliceSize = across.table.rows;
-  across.lines.resultShape = {slices, sliceSize};
-  for (int j = 0; j < slices; ++j)
-    across.lines.groups.push_back({progression(0, across.table.columns),
-                                   prismSlice(from, j),
-                                   progression(j * sliceSize, sliceSize)});
-  along.lines.resultShape = {dofCount(to)};
-  int t = 0;
-  for (PrismLine line : prismLines(to.degrees))
-    along.lines.groups.push_back(
-        {progression(0, slices), progression(t++, slices, sliceSize),
-         progression(line.start, along.table.rows, line.step)});
-  return {std::move(across), std::move(along)};
-}
-
-Chain nekc::toNodes(const Element &from, const Element &to) {
-  if (from.shape == Shape::Prism)
-    return toPrismNodes(from, to);
-  if (!isTensor(from.shape))
-    return tensorProduct({interpolation(from, to)});
-  std::vector<Table> tables(dimension(from.shape));
-  for (int d = 0; d < std::ssize(tables); ++d)
-    tables[d] = interpolation(segmentOf(from, d), segmentOf(to, d));
-  return tensorProduct(std::move(tables));
+Chain nekc::toProductModes(const Element &element) {
+  if (element.family != Family::Lagrange || !hasFlatDofs(element))
+    return {};
+  std::vector<int> flat = dofShape(element);
+  std::vector<int> shape =
+      isTensor(element.shape)
+          ? arrayShape(element.shape, productModes(element).extents)
+          : flat;
+  if (!needsVandermonde(element))
+    return {gatherSweep(latticeDofs(element), shape)};
+  if (element.shape == Shape::Prism && element.nodes != NodeSet::Listed)
+    return {toPrismModes(element)};
+  return {denseSweep(rounded(inverseVandermonde(element)), flat, shape)};
 }

@@ -26,6 +26,8 @@ std::vector<Triple> modeIndices(const ModeSet &modes);
 
 /// The columns of the table of one direction: one per index p, pair (p, q) or
 /// triple (p, q, r) that its factor depends on, in the order of the modes.
+/// Other indices are 0.
+std::vector<Triple> columnModes(const ModeSet &modes, int direction);
 int tableColumns(const ModeSet &modes, int direction);
 
 /// One step of an evaluation: where the table of `direction` is applied.
@@ -52,10 +54,6 @@ Chain toProductModes(const Element &element);
 Table factorTable(const Element &element, const Rule &rule, int direction,
                   bool differentiated = false);
 
-/// From the DoFs of one Lagrange element to its values at the nodes of another
-/// on the same cell. Input and result are arrays on tensor cells, else flat.
-Chain toNodes(const Element &from, const Element &to);
-
 /// From the DoFs to the values or a derivative at the points of any rule. The
 /// chain is never empty, starts from `dofShape` and ends in `pointShape`.
 /// Between arrays on a tensor cell it is one sweep along each axis, first
@@ -73,7 +71,8 @@ std::optional<Chain> pairChain(const Evaluation &test, const Evaluation &trial,
                                const Rule &rule);
 
 /// For two evaluations in one element: chains from `dofShape` to `pointShape`,
-/// at least one, whose sum has the entries a(q, i) * b(q, i).
+/// at least one, whose sum has the entries a(q, i) * b(q, i). They are one
+/// dense sweep where the DoFs are not products, or where that is cheaper.
 std::vector<Chain> diagonalChains(const Evaluation &a, const Evaluation &b,
                                   const Rule &rule);
 

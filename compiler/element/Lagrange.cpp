@@ -4,6 +4,7 @@
 
 #include "element/Basis.h"
 #include "element/Factorization.h"
+#include "element/Gmsh.h"
 #include "element/Memo.h"
 #include "element/Nodes.h"
 #include "element/Product.h"
@@ -45,9 +46,8 @@ private:
 Mirrors::Mirrors(const Element &element)
     : images(element.shape == Shape::Pyr ? 2 : 1) {
   std::vector<Triple> indices = lattice(element.shape, element.degrees);
-  std::map<Triple, int> positions;
-  for (Triple index : indices)
-    positions.emplace(index, static_cast<int>(positions.size()));
+  std::map<Triple, int> positions =
+      latticePositions(element.shape, element.degrees);
   for (int d = 0; d < std::ssize(images); ++d) {
     for (Triple index : indices) {
       Triple image = index;
@@ -77,25 +77,21 @@ std::vector<Orbit> Mirrors::orbits(int parity) const {
   return result;
 }
 
-static Matrix invertVandermonde(const Element &element) {
+static Matrix invertByParity(const Element &element) {
   std::vector<Coordinates> nodes = cellNodes(element);
   std::vector<Triple> indices = modeIndices(productModes(element));
   int count = static_cast<int>(nodes.size());
   Mirrors mirrors(element);
   Matrix result(count, count);
   for (int parity = 0; parity < mirrors.parityCount(); ++parity) {
-    ProductBasis basis(element);
     std::vector<int> modes;
-    std::vector<Triple> factors;
-    for (int mode = 0; mode < count; ++mode) {
-      if (mirrors.parity(indices[mode]) == parity) {
+    for (int mode = 0; mode < count; ++mode)
+      if (mirrors.parity(indices[mode]) == parity)
         modes.push_back(mode);
-        factors.push_back(basis.modes[mode]);
-      }
-    }
     if (modes.empty())
       continue;
-    basis.modes = std::move(factors);
+    ProductBasis basis(element);
+    basis.keep(modes);
 
     std::vector<Orbit> orbits = mirrors.orbits(parity);
     std::vector<Coordinates> firstNodes;
@@ -110,6 +106,19 @@ static Matrix invertVandermonde(const Element &element) {
               sign * block(row, column) / Real(orbits[column].size());
   }
   return result;
+}
+
+static Matrix toGmshColumns(const Element &element, const Matrix &matrix) {
+  return columnsOf(matrix, gmshOrder(element.shape, element.degrees[0]));
+}
+
+static Matrix invertVandermonde(const Element &element) {
+  if (element.nodes == NodeSet::Listed)
+    return withoutNoise(
+        inverse(ProductBasis(element).tabulate(cellNodes(element), kValue)));
+  if (element.nodes == NodeSet::Gmsh)
+    return toGmshColumns(element, invertByParity(inLatticeOrder(element)));
+  return invertByParity(element);
 }
 
 const Matrix &precise::inverseVandermonde(const Element &element) {
@@ -159,9 +168,12 @@ static void snapToNodes(const Element &element,
 Matrix precise::tabulateDofs(const Element &element,
                              std::span<const Coordinates> points,
                              int direction) {
+  if (element.nodes == NodeSet::Gmsh)
+    return toGmshColumns(
+        element, tabulateDofs(inLatticeOrder(element), points, direction));
   if (!needsVandermonde(element))
     return ProductBasis(element).tabulate(points, direction);
-  if (element.shape == Shape::Prism)
+  if (element.shape == Shape::Prism && element.nodes != NodeSet::Listed)
     return tabulateLagrangePrism(element, points, direction);
   Matrix result =
       withoutNoise(multiply(ProductBasis(element).tabulate(points, direction),

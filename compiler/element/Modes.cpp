@@ -56,7 +56,8 @@ static std::optional<Chain> differentiateModes(const Rule &rule,
                                                const Evaluation &evaluation,
                                                const Chain &direct) {
   const auto &[element, direction, collocated] = evaluation;
-  if (direction == kValue || element.family != Family::Lagrange)
+  if (direction == kValue || isSecondDerivative(direction) ||
+      element.family != Family::Lagrange)
     return std::nullopt;
   int modeCount = direct[direction].table.rows;
   if (element.degrees[direction] + 1 != modeCount)
@@ -180,6 +181,14 @@ static Chains prismChains(const Rule &rule,
     append(along[e], 0);
   }
   return chains;
+}
+
+bool nekc::canUseModes(const Rule &rule, const Evaluation &evaluation) {
+  const Element &element = evaluation.element;
+  bool needsLatticeOrder = isTensor(rule.shape) || rule.shape == Shape::Prism;
+  return rule.family != PointFamily::Nodes &&
+         element.family != Family::Points &&
+         !(needsLatticeOrder && hasOwnOrder(element));
 }
 
 Chains nekc::toOrthonormalModes(const Rule &rule,

@@ -11,7 +11,9 @@
 
 namespace nekc {
 
-/// Whether `toOrthonormalModes` serves this evaluation under this rule.
+/// Whether `toOrthonormalModes` serves this evaluation under this rule. It
+/// serves no `Nodes` or `Points`, and `Gmsh` and `Listed` nodes only on
+/// triangles, tetrahedra and pyramids.
 bool canUseModes(const Rule &rule, const Evaluation &evaluation);
 
 /// One chain per evaluation, from DoFs to coefficients, all with one result

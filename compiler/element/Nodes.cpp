@@ -7,6 +7,8 @@
 #include "element/Nodes.h"
 
 #include "element/Collapse.h"
+#include "element/Gmsh.h"
+#include "element/SimplexRules.h"
 
 #include <algorithm>
 
@@ -16,7 +18,7 @@ using namespace nekc::precise;
 Vector precise::lineNodes(NodeSet set, int degree) {
   if (set == NodeSet::Gauss || degree == 0)
     return lineRule(PointFamily::Gauss, degree + 1).points;
-  if (set == NodeSet::Default)
+  if (set == NodeSet::Default || set == NodeSet::Listed)
     return lineRule(PointFamily::Lobatto, degree + 1).points;
   Vector nodes;
   for (int i = 0; i <= degree; ++i)
@@ -130,7 +132,7 @@ static Coordinates centroid(Shape shape) {
   return toReference(shape, eta);
 }
 
-std::vector<Coordinates> precise::cellNodes(const Element &element) {
+static std::vector<Coordinates> latticeNodes(const Element &element) {
   Shape shape = element.shape;
   std::vector<Triple> indices = lattice(shape, element.degrees);
   if (indices.size() == 1)
@@ -162,4 +164,32 @@ std::vector<Coordinates> precise::cellNodes(const Element &element) {
   std::vector<Coordinates> nodes(indices.size());
   std::ranges::transform(indices, nodes.begin(), node);
   return nodes;
+}
+
+std::vector<Coordinates> precise::cellNodes(const Element &element) {
+  if (element.nodes == NodeSet::Listed)
+    return extended(element.listedNodes);
+  std::vector<Coordinates> nodes = latticeNodes(element);
+  if (element.nodes != NodeSet::Gmsh)
+    return nodes;
+  std::vector<Coordinates> reordered;
+  for (int position : gmshOrder(element.shape, element.degrees[0]))
+    reordered.push_back(nodes[position]);
+  return reordered;
+}
+
+std::vector<Coordinates> precise::cellPoints(const Rule &rule) {
+  if (rule.family == PointFamily::Nodes)
+    return cellNodes(elementOfNodes(rule));
+  if (rule.family == PointFamily::Symmetric)
+    return findSimplexRule(rule.shape, rule.counts[0])->points;
+  std::array<Vector, 3> etas = {{{0}, {0}, {0}}};
+  for (int d = 0; d < dimension(rule.shape); ++d)
+    etas[d] = lineRule(rule, d).points;
+  std::vector<Coordinates> result;
+  for (Real third : etas[2])
+    for (Real second : etas[1])
+      for (Real first : etas[0])
+        result.push_back(toReference(rule.shape, {first, second, third}));
+  return result;
 }

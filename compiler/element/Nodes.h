@@ -1,4 +1,4 @@
-// Where Lagrange elements have their nodes.
+// Where Lagrange elements have their nodes, and rules their points.
 
 #ifndef NEKC_ELEMENT_NODES_H
 #define NEKC_ELEMENT_NODES_H
@@ -8,11 +8,15 @@
 
 namespace nekc::precise {
 
-/// The nodes on [-1, 1], ascending and exactly symmetric.
+/// The nodes on [-1, 1], ascending and exactly symmetric. `Listed` nodes
+/// have none of their own, and take the default ones.
 Vector lineNodes(NodeSet set, int degree);
 
-/// The nodes in xi, in lattice order.
+/// The nodes in xi, in the order of the DoFs.
 std::vector<Coordinates> cellNodes(const Element &element);
+
+/// `referencePoints` in extended precision.
+std::vector<Coordinates> cellPoints(const Rule &rule);
 
 } // namespace nekc::precise
 

@@ -41,11 +41,13 @@ Real Jacobi::value(Real x) const {
   return difference(first, second);
 }
 
-Real Jacobi::derivative(Real x) const {
+Real Jacobi::derivative(Real x, int order) const {
+  if (order == 0)
+    return value(x);
   if (n == 0)
     return 0;
-  return (n + alpha + beta + 1) * Jacobi{n - 1, alpha + 1, beta + 1}.value(x) /
-         2;
+  return (n + alpha + beta + 1) *
+         Jacobi{n - 1, alpha + 1, beta + 1}.derivative(x, order - 1) / 2;
 }
 
 /// Newton's method on the polynomial divided by its known roots.
@@ -83,24 +85,29 @@ Vector Jacobi::roots() const {
 }
 
 Real precise::lagrange(std::span<const Real> nodes, int index, Real x,
-                       bool differentiated) {
+                       int order) {
   // A node that was rounded to a double still means that node.
   for (Real node : nodes)
     if (difference(x, node) == 0)
       x = node;
-  Real value = 1;
-  Real slope = 0;
-  Real slopeScale = 0;
+  // By order: the derivatives of the product so far, and their terms' sizes.
+  std::array<Real, 3> derivatives = {1};
+  std::array<Real, 3> sizes = {1};
   for (int other = 0; other < std::ssize(nodes); ++other) {
     if (other == index)
       continue;
     Real gap = nodes[index] - nodes[other];
     Real ratio = (x - nodes[other]) / gap;
-    slope = (slope * ratio) + (value / gap);
-    slopeScale = std::abs(slopeScale * ratio) + std::abs(value / gap);
-    value *= ratio;
+    for (int k = order; k >= 0; --k) {
+      derivatives[k] *= ratio;
+      sizes[k] *= std::abs(ratio);
+      if (k > 0) {
+        derivatives[k] += k * derivatives[k - 1] / gap;
+        sizes[k] += std::abs(k * derivatives[k - 1] / gap);
+      }
+    }
   }
-  return differentiated ? withoutNoise(slope, slopeScale) : value;
+  return withoutNoise(derivatives[order], sizes[order]);
 }
 
 Matrix precise::differentiationMatrix(std::span<const Real> nodes) {
@@ -108,8 +115,7 @@ Matrix precise::differentiationMatrix(std::span<const Real> nodes) {
   Matrix matrix(count, count);
   for (int row = 0; row < count; ++row)
     for (int column = 0; column < count; ++column)
-      matrix(row, column) =
-          lagrange(nodes, column, nodes[row], /*differentiated=*/true);
+      matrix(row, column) = lagrange(nodes, column, nodes[row], /*order=*/1);
   return matrix;
 }
 

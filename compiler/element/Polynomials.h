@@ -22,7 +22,7 @@ struct Jacobi {
   int beta = 0;
 
   Real value(Real x) const;
-  Real derivative(Real x) const;
+  Real derivative(Real x, int order = 1) const;
   /// Ascending, and exactly symmetric if alpha is beta.
   Vector roots() const;
 
@@ -30,9 +30,8 @@ struct Jacobi {
 };
 
 /// The polynomial that is 1 at `nodes[index]` and 0 at the others, or its
-/// derivative.
-Real lagrange(std::span<const Real> nodes, int index, Real x,
-              bool differentiated = false);
+/// first or second derivative.
+Real lagrange(std::span<const Real> nodes, int index, Real x, int order = 0);
 
 /// From values at the nodes to their interpolant's derivative there.
 Matrix differentiationMatrix(std::span<const Real> nodes);

@@ -30,6 +30,19 @@ Matrix precise::withoutNoise(Matrix matrix) {
   return matrix;
 }
 
+Matrix precise::identity(int size) {
+  Matrix matrix(size, size);
+  view(matrix).setIdentity();
+  return matrix;
+}
+
+Matrix precise::columnsOf(const Matrix &matrix, std::span<const int> columns) {
+  Matrix result(matrix.rows, static_cast<int>(columns.size()));
+  for (int column = 0; column < result.columns; ++column)
+    view(result).col(column) = view(matrix).col(columns[column]);
+  return result;
+}
+
 Matrix precise::multiply(const Matrix &a, const Matrix &b) {
   // Extended precision is ten times slower. Only the dense tabulation of
   // Lagrange elements of degree 9 and more has sums this long.
@@ -47,6 +60,14 @@ Matrix precise::multiply(const Matrix &a, const Matrix &b) {
 Matrix precise::inverse(const Matrix &matrix) {
   Matrix result(matrix.rows, matrix.columns);
   view(result) = view(matrix).partialPivLu().inverse();
+  return result;
+}
+
+std::vector<Coordinates> precise::extended(std::span<const Point> points) {
+  std::vector<Coordinates> result;
+  result.reserve(points.size());
+  for (const Point &xi : points)
+    result.push_back({xi[0], xi[1], xi[2]});
   return result;
 }
 

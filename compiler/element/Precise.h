@@ -23,7 +23,7 @@ using Coordinates = std::array<Real, 3>;
 /// `value`, or zero if it is only what rounding left of terms of size `scale`.
 inline Real withoutNoise(Real value, Real scale) {
   constexpr Real kNoise = std::numeric_limits<double>::epsilon();
-  return std::abs(value) <= kNoise * scale ? 0 : value;
+  return std::abs(value) < kNoise * scale ? 0 : value;
 }
 
 /// a - b, and exactly zero where they differ only by rounding.
@@ -34,8 +34,14 @@ inline Real difference(Real a, Real b) {
 /// Zeroes the entries that are noise beside the largest of their row.
 Matrix withoutNoise(Matrix matrix);
 
+Matrix identity(int size);
+/// The listed columns, in that order.
+Matrix columnsOf(const Matrix &matrix, std::span<const int> columns);
+
 Matrix multiply(const Matrix &a, const Matrix &b);
 Matrix inverse(const Matrix &matrix);
+
+std::vector<Coordinates> extended(std::span<const Point> points);
 
 Table rounded(const Matrix &matrix);
 std::vector<Point> rounded(std::span<const Coordinates> points);

@@ -23,14 +23,22 @@ inline Element triangleOf(const Element &prism) {
           prism.nodes};
 }
 
+/// The direction that differentiates so often in xi_0 and in xi_1.
+inline int directionOfOrders(int first, int second) {
+  if (first + second == 2)
+    return secondDerivative(first > 0 ? 0 : 1, second > 0 ? 1 : 0);
+  return first + second == 0 ? kValue : second;
+}
+
 /// The direction in that triangle, or `kValue`, for one of the prism.
 inline int triangleDirection(int direction) {
-  return direction == 0 || direction == 2 ? direction / 2 : kValue;
+  return directionOfOrders(derivativeOrder(direction, 0),
+                           derivativeOrder(direction, 2));
 }
 
 /// The direction in a segment, or `kValue`, for one of the cell.
 inline int segmentDirection(int direction, int along) {
-  return direction == along ? 0 : kValue;
+  return directionOfOrders(derivativeOrder(direction, along), 0);
 }
 
 /// Where a prism keeps the DoFs that belong to one DoF of its triangle.

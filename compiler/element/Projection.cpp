@@ -3,12 +3,15 @@
 // Those functions are products f_a(eta_0) g_ab(eta_1) h_abc(eta_2). Each family
 // is l^m times polynomials, orthonormal under one direction's weights and as
 // many as its points. Any choice of m per family gives a complete basis; the
-// choice only decides how many coefficients are zero.
+// choice only decides how many coefficients are zero. Under a rule that is no
+// product, the functions are Dubiner's, made orthonormal.
 
 #include "element/Projection.h"
 
 #include "element/Basis.h"
+#include "element/Factorization.h"
 #include "element/Memo.h"
+#include "element/SimplexRules.h"
 
 #include <algorithm>
 #include <numeric>
@@ -37,23 +40,30 @@ static void addScaled(Vector &sum, Real scale, const Vector &term) {
     sum[i] += scale * term[i];
 }
 
-/// Stieltjes' procedure, from l^m.
-static std::vector<Vector> orthonormalize(const LineRule &rule, int m) {
+/// Makes `next` a unit vector that is orthogonal to the family, and returns the
+/// length that was left of it.
+static Real orthonormalize(Vector &next, std::span<const Vector> family) {
   // A high power of l leaves so little that is new in each step that one pass
   // of Gram-Schmidt ends in rounding errors.
   constexpr int kPasses = 3;
+  for (int pass = 0; pass < kPasses; ++pass)
+    for (const Vector &earlier : family)
+      addScaled(next, -dot(earlier, next), earlier);
+  Real norm = std::sqrt(dot(next, next));
+  for (Real &value : next)
+    value /= norm;
+  return norm;
+}
+
+/// Stieltjes' procedure, from l^m.
+static std::vector<Vector> stieltjes(const LineRule &rule, int m) {
   size_t count = rule.points.size();
   Vector next(count);
   for (size_t i = 0; i < count; ++i)
     next[i] = std::sqrt(rule.weights[i]) * power(low(rule.points[i]), m);
   std::vector<Vector> family;
   while (family.size() < count) {
-    for (int pass = 0; pass < kPasses; ++pass)
-      for (const Vector &earlier : family)
-        addScaled(next, -dot(earlier, next), earlier);
-    Real norm = std::sqrt(dot(next, next));
-    for (Real &value : next)
-      value /= norm;
+    orthonormalize(next, family);
     family.push_back(next);
     for (size_t i = 0; i < count; ++i)
       next[i] *= rule.points[i];
@@ -65,7 +75,7 @@ static const std::vector<Vector> &orthonormalFamily(const Rule &rule,
                                                     int direction, int m) {
   static Memo<std::tuple<Rule, int, int>, std::vector<Vector>> memo;
   return memo.get({rule, direction, m},
-                  [&] { return orthonormalize(lineRule(rule, direction), m); });
+                  [&] { return stieltjes(lineRule(rule, direction), m); });
 }
 
 namespace {
@@ -86,7 +96,7 @@ struct Function {
 /// directions: a multiple of each term.
 struct Remainder {
   const Function *function = nullptr;
-  std::array<Real, 3> scales = {1, 1, 1};
+  std::array<Real, kMaxChainRuleTerms> scales = {};
 };
 
 struct Coefficient {
@@ -108,7 +118,8 @@ functionsOf(const Rule &rule, const Evaluation &evaluation, int position) {
     std::array<Matrix, 3> samples;
     for (int d = 0; d < dimension(rule.shape); ++d) {
       const LineRule &line = lineRule(rule, d);
-      samples[d] = basis.sample(term, d, line.points, evaluation.collocated);
+      samples[d] =
+          sample(basis.factors[d], term, d, line.points, evaluation.collocated);
       for (int row = 0; row < samples[d].rows; ++row)
         for (int column = 0; column < samples[d].columns; ++column)
           samples[d](row, column) *= std::sqrt(line.weights[row]);
@@ -215,22 +226,79 @@ static void addRows(const Rule &rule, std::span<const Remainder> remainders,
   std::ranges::move(*best, std::back_inserter(rows));
 }
 
+// Under a simplex rule all the points count as one direction.
+
+/// The modes of an element's product basis, each as a single term.
+static std::vector<Function> functionsOf(const SimplexRule &rule,
+                                         const Evaluation &evaluation,
+                                         int position) {
+  Matrix values = ProductBasis(evaluation.element)
+                      .tabulate(rule.points, evaluation.direction);
+  std::vector<Function> functions;
+  for (int column = 0; column < values.columns; ++column) {
+    Vector weighted(values.rows);
+    for (int row = 0; row < values.rows; ++row)
+      weighted[row] = values(row, column) * std::sqrt(rule.weights[row]);
+    Real norm = std::sqrt(dot(weighted, weighted));
+    functions.push_back({position, column, {{std::move(weighted)}}, norm});
+  }
+  return functions;
+}
+
+/// Dubiner's functions up to a total degree, lowest first, made orthonormal.
+/// Those that depend on earlier ones at the points are left out.
+static std::vector<Vector> dubinerFamily(const SimplexRule &rule, int degree) {
+  // What is left out changes an inner product by the square of this.
+  constexpr Real kDependent = 1e-10L;
+  Element dubiner = {rule.shape, Family::Orthogonal};
+  std::fill_n(dubiner.degrees.begin(), dimension(rule.shape), degree);
+  std::vector<Triple> indices = modeIndices(productModes(dubiner));
+  std::vector<Function> functions = functionsOf(rule, {dubiner}, 0);
+  std::ranges::sort(functions, {}, [&](const Function &function) {
+    auto [p, q, r] = indices[function.column];
+    return std::pair(p + q + r, function.column);
+  });
+  std::vector<Vector> family;
+  for (Function &function : functions)
+    if (Vector &next = function.terms[0][0];
+        family.size() < next.size() &&
+        orthonormalize(next, family) > kDependent)
+      family.push_back(std::move(next));
+  return family;
+}
+
+static Rows simplexRows(const SimplexRule &rule,
+                        std::span<const Evaluation> evaluations,
+                        std::span<const Remainder> remainders) {
+  int degree = 0;
+  for (const Evaluation &evaluation : evaluations)
+    degree = std::max(degree, std::ranges::max(evaluation.element.degrees));
+  return expand(remainders, 0, dubinerFamily(rule, degree));
+}
+
 std::vector<SparseMatrix>
 precise::project(const Rule &rule, std::span<const Evaluation> evaluations) {
+  const SimplexRule *simplex =
+      isProduct(rule) ? nullptr : findSimplexRule(rule.shape, rule.counts[0]);
   std::vector<SparseMatrix> matrices(evaluations.size());
   std::vector<Function> functions;
   for (int e = 0; e < std::ssize(evaluations); ++e) {
     matrices[e].columns = dofCount(evaluations[e].element);
-    std::ranges::move(functionsOf(rule, evaluations[e], e),
+    std::ranges::move(simplex ? functionsOf(*simplex, evaluations[e], e)
+                              : functionsOf(rule, evaluations[e], e),
                       std::back_inserter(functions));
   }
-  std::vector<Remainder> remainders;
-  remainders.reserve(functions.size());
-  for (const Function &function : functions)
-    remainders.push_back({&function});
+  std::vector<Remainder> remainders(functions.size());
+  for (size_t i = 0; i < functions.size(); ++i) {
+    remainders[i].function = &functions[i];
+    remainders[i].scales.fill(1);
+  }
 
   Rows rows;
-  addRows(rule, remainders, 0, {}, rows);
+  if (simplex)
+    rows = simplexRows(*simplex, evaluations, remainders);
+  else
+    addRows(rule, remainders, 0, {}, rows);
   for (SparseMatrix &matrix : matrices)
     matrix.rows = std::max(static_cast<int>(rows.size()), 1);
   for (int row = 0; row < std::ssize(rows); ++row)

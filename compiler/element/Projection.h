@@ -24,7 +24,8 @@ struct SparseMatrix {
 
 /// For each evaluation, orthonormal modes by modes of its element's product
 /// basis. The rows are those that any evaluation needs, and at least one, in
-/// lexicographic order of their degrees (a, b, c).
+/// lexicographic order of their degrees (a, b, c); under a `Symmetric` rule, by
+/// total degree.
 std::vector<SparseMatrix> project(const Rule &rule,
                                   std::span<const Evaluation> evaluations);
 

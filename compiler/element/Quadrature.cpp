@@ -1,16 +1,30 @@
-// Quadrature rules: tensor products in the collapsed coordinates eta.
+// Sets of points on a cell, and the weights that integrate over it.
 
 #include "element/Quadrature.h"
 
 #include "element/Collapse.h"
+#include "element/Nodes.h"
+#include "element/SimplexRules.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 using namespace nekc;
 using namespace nekc::precise;
 
 std::optional<std::string> nekc::whyInvalid(const Rule &rule) {
+  if (rule.family == PointFamily::Nodes)
+    return whyInvalid(elementOfNodes(rule));
+  if (rule.nodes != NodeSet::Default || !rule.listedNodes.empty())
+    return "only a rule of nodes has a choice of nodes";
+  if (rule.family == PointFamily::Symmetric) {
+    if (findSimplexRule(rule.shape, rule.counts[0]))
+      return std::nullopt;
+    return "on a `" + std::string(name(rule.shape)) +
+           "`, there is no symmetric rule with " +
+           std::to_string(rule.counts[0]) + " points";
+  }
   for (int d = 0; d < dimension(rule.shape); ++d) {
     int count = rule.counts[d];
     if (count < 1 || count > kMaxPointsPerDirection)
@@ -25,10 +39,16 @@ std::optional<std::string> nekc::whyInvalid(const Rule &rule) {
 }
 
 int nekc::pointCount(const Rule &rule) {
-  int count = 1;
-  for (int d = 0; d < dimension(rule.shape); ++d)
-    count *= rule.counts[d];
-  return count;
+  std::vector<int> extents = pointShape(rule);
+  return std::reduce(extents.begin(), extents.end(), 1, std::multiplies());
+}
+
+std::vector<int> nekc::pointShape(const Rule &rule) {
+  if (rule.family == PointFamily::Nodes)
+    return dofShape(elementOfNodes(rule));
+  if (rule.family == PointFamily::Symmetric)
+    return {rule.counts[0]};
+  return arrayShape(rule.shape, rule.counts);
 }
 
 std::vector<double> nekc::points(const Rule &rule, int direction) {
@@ -42,6 +62,10 @@ std::vector<double> nekc::weights(const Rule &rule, int direction) {
 }
 
 std::vector<double> nekc::pointWeights(const Rule &rule) {
+  if (rule.family == PointFamily::Symmetric) {
+    const Vector &exact = findSimplexRule(rule.shape, rule.counts[0])->weights;
+    return {exact.begin(), exact.end()};
+  }
   Vector products = {1};
   for (int d = 0; d < dimension(rule.shape); ++d) {
     Vector faster = std::exchange(products, {});
@@ -53,15 +77,7 @@ std::vector<double> nekc::pointWeights(const Rule &rule) {
 }
 
 std::vector<Point> nekc::referencePoints(const Rule &rule) {
-  std::array<Vector, 3> etas = {{{0}, {0}, {0}}};
-  for (int d = 0; d < dimension(rule.shape); ++d)
-    etas[d] = lineRule(rule, d).points;
-  std::vector<Coordinates> result;
-  for (Real third : etas[2])
-    for (Real second : etas[1])
-      for (Real first : etas[0])
-        result.push_back(toReference(rule.shape, {first, second, third}));
-  return rounded(result);
+  return rounded(cellPoints(rule));
 }
 
 Table nekc::collocationDerivative(const Rule &rule, int direction) {
@@ -73,6 +89,15 @@ Rule nekc::gaussRule(Shape shape, Triple degrees) {
   for (int d = 0; d < dimension(shape); ++d)
     rule.counts[d] = (std::max(degrees[d], 0) / 2) + 1;
   return rule;
+}
+
+std::optional<Rule> nekc::symmetricRule(Shape shape, int degree) {
+  for (const SimplexRule &rule : simplexRules())
+    if (rule.shape == shape && rule.degree >= degree)
+      return Rule{shape,
+                  PointFamily::Symmetric,
+                  {static_cast<int>(rule.points.size()), 0, 0}};
+  return std::nullopt;
 }
 
 Rule nekc::nektarRule(Shape shape, Triple degrees) {

@@ -15,7 +15,8 @@ inline constexpr int kMaxPointsPerDirection = 64;
 
 /// `Gauss` and `Lobatto` are products in the collapsed coordinates eta, with
 /// Gauss-Jacobi and Gauss-Radau points in collapsed directions. `Symmetric`
-/// rules exist on triangles and tetrahedra. `Nodes` are those of a Lagrange
+/// rules have few points, on triangles and tetrahedra; on the latter most give
+/// up some symmetry for fewer still. `Nodes` are those of a Lagrange
 /// element, and have no weights.
 enum class PointFamily : uint8_t { Gauss, Lobatto, Symmetric, Nodes };
 

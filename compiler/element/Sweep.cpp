@@ -1,4 +1,4 @@
-// Building sweeps along axes, and counting their work.
+// Building sweeps, and counting their work.
 
 #include "element/Sweep.h"
 
@@ -10,6 +10,47 @@ using namespace nekc;
 Sweep nekc::sweepAlong(Table table, int axis, std::vector<int> inputShape) {
   inputShape[axis] = table.rows;
   return {std::move(table), {std::move(inputShape), axis, {}}};
+}
+
+std::vector<int> nekc::progression(int start, int count, int step) {
+  std::vector<int> values(count);
+  for (int i = 0; i < count; ++i)
+    values[i] = start + (i * step);
+  return values;
+}
+
+Sweep nekc::sweepFrom(Table table, std::vector<int> in,
+                      std::vector<int> resultShape) {
+  LineGroup group = {progression(0, table.columns), std::move(in),
+                     progression(0, table.rows)};
+  return {std::move(table), {std::move(resultShape), 0, {std::move(group)}}};
+}
+
+Sweep nekc::denseSweep(Table table, std::span<const int> inputShape,
+                       std::vector<int> resultShape) {
+  if (inputShape.size() == 1 && resultShape.size() == 1)
+    return sweepAlong(std::move(table), 0, std::move(resultShape));
+  std::vector<int> all = progression(0, table.columns);
+  return sweepFrom(std::move(table), std::move(all), std::move(resultShape));
+}
+
+Sweep nekc::gatherSweep(std::span<const int> sources,
+                        std::vector<int> resultShape) {
+  Sweep sweep = {Table(1, 1), {std::move(resultShape), 0, {}}};
+  sweep.table(0, 0) = 1;
+  // One group per run of sources that ascend in equal steps.
+  std::vector<LineGroup> &groups = sweep.lines.groups;
+  for (int i = 0; i < std::ssize(sources); ++i) {
+    int step = i == 0 ? 0 : sources[i] - sources[i - 1];
+    if (step > 0 &&
+        (groups.back().count == 1 || groups.back().inStep == step)) {
+      groups.back().inStep = step;
+      ++groups.back().count;
+    } else {
+      groups.push_back({{0}, {sources[i]}, {i}, 1, 0, 1});
+    }
+  }
+  return sweep;
 }
 
 Chain nekc::tensorProduct(std::vector<Table> tables) {

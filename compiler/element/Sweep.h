@@ -74,6 +74,20 @@ using Chain = std::vector<Sweep>;
 /// The sweep along one axis of an array with these extents.
 Sweep sweepAlong(Table table, int axis, std::vector<int> inputShape);
 
+/// The sweep that applies a table to the listed entries of its input, and fills
+/// a result with these extents.
+Sweep sweepFrom(Table table, std::vector<int> in, std::vector<int> resultShape);
+
+/// The sweep that applies a table to all entries of an array.
+Sweep denseSweep(Table table, std::span<const int> inputShape,
+                 std::vector<int> resultShape);
+
+/// The sweep with result[i] = input[sources[i]].
+Sweep gatherSweep(std::span<const int> sources, std::vector<int> resultShape);
+
+/// start, start + step, ...
+std::vector<int> progression(int start, int count, int step = 1);
+
 /// The chain that applies one table per direction to an array, first direction
 /// first. That direction is the array's fastest.
 Chain tensorProduct(std::vector<Table> tables);

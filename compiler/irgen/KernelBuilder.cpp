@@ -271,7 +271,8 @@ void KernelBuilder::buildNodes(const Element &element) {
     scatterPlain(
         element.family == Family::Points
             ? evaluate(x, block.geometry, kValue, block.rule.value())[0]
-            : buildChain(builder, toNodes(block.geometry, element), x,
+            : buildChain(builder,
+                         toPoints({block.geometry}, nodesRule(element)), x,
                          dofType(blockType(x), element)),
         component);
   }

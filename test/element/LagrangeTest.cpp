@@ -221,7 +221,8 @@ TEST(Lagrange, InterpolatesToOtherNodes) {
     for (const Element &from : lagrangeElements(shape)) {
       Values dofs = randomValues(dofCount(from));
       for (const Element &to : lagrangeElements(shape)) {
-        Array result = run(toNodes(from, to), dofArray(from, dofs));
+        Array result =
+            run(toPoints({from}, nodesRule(to)), dofArray(from, dofs));
         EXPECT_EQ(result.shape, dofArray(to, {}).shape);
         EXPECT_TRUE(
             near(result.values, times(tabulate(from, nodes(to)), dofs), 1e-13))

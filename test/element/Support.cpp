@@ -93,15 +93,8 @@ double test::dot(const Values &a, const Values &b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-static std::vector<int> arrayShape(Shape shape, Triple extents) {
-  return {extents.rend() - dimension(shape), extents.rend()};
-}
-
 Array test::dofArray(const Element &element, Values dofs) {
-  ModeSet modes = productModes(element);
-  return {isTensor(modes.shape) ? arrayShape(modes.shape, modes.extents)
-                                : std::vector{dofCount(element)},
-          std::move(dofs)};
+  return {dofShape(element), std::move(dofs)};
 }
 
 static int product(std::span<const int> extents) {
