@@ -21,7 +21,8 @@ static std::optional<int> cudaOrdinal(std::string_view name) {
   name.remove_prefix(kPrefix.size());
   int ordinal = 0;
   const char *end = std::to_address(name.end());
-  auto [stop, error] = std::from_chars(name.data(), end, ordinal);
+  auto [stop, error] =
+      std::from_chars(std::to_address(name.begin()), end, ordinal);
   if (error != std::errc() || stop != end || ordinal < 0)
     return std::nullopt;
   return ordinal;

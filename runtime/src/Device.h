@@ -81,11 +81,12 @@ public:
 protected:
   Device(std::string name, bool isGpu) : name(std::move(name)), isGpu(isGpu) {}
 
-  virtual bool streamIsCapturing() { return false; }
-  virtual void checkAddress(const void *values, const char *argument) {}
-
   /// The caller's, or null.
   void *stream = nullptr;
+
+private:
+  virtual bool streamIsCapturing() { return false; }
+  virtual void checkAddress(const void *values, const char *argument) {}
 };
 
 /// The two implementations. A CPU needs the module's instruction set.
