@@ -1,4 +1,4 @@
-"""Times nekc beside Nektar++ and deal.II on one core, and prints Markdown tables."""
+"""Times nekc beside Nektar++, deal.II, FFCx and MFEM on one core, and prints Markdown tables."""
 
 import argparse
 import os
@@ -10,10 +10,17 @@ from pathlib import Path
 
 import tables
 from cases import ROOT, Case, all_cases
-from sides import BenchmarkError, Result, measure
+from sides import BenchmarkError, Nekc, Result, measure
 
 # Each option that selects cases, with the attribute of a case that it tests.
-FILTERS = {"operators": "operator", "shapes": "shape", "geometry": "geometry", "degrees": "degree"}
+FILTERS = {
+    "peers": "folder",
+    "operators": "operator",
+    "shapes": "shape",
+    "geometry": "geometry",
+    "degrees": "degree",
+}
+DEFAULT_DOFS = 1_000_000
 
 
 def subset_of(choices: list[str]) -> Callable[[str], list[str]]:
@@ -39,7 +46,7 @@ def count(text: str) -> int:
 
 
 def parse_command_line() -> tuple[argparse.Namespace, list[Case]]:
-    cases = list(all_cases())
+    cases = all_cases(DEFAULT_DOFS)
     cores = sorted(os.sched_getaffinity(0))
     parser = argparse.ArgumentParser(prog="test/benchmark/run.sh", description=__doc__)
     add = parser.add_argument
@@ -47,13 +54,14 @@ def parse_command_line() -> tuple[argparse.Namespace, list[Case]]:
         choices = list(dict.fromkeys(str(getattr(case, attribute)) for case in cases))
         text = f"some of {','.join(choices)} (default: all)"
         add(f"--{option}", type=subset_of(choices), default=choices, metavar="LIST", help=text)
-    add("--dofs", type=count, default="1e6", help="the size of each case (default: %(default)s)")
+    add("--dofs", type=count, default=DEFAULT_DOFS, help="size of vectors (default: %(default)s)")
     add("--rounds", type=count, default=3, help="turns of each side (default: %(default)s)")
     add("--core", type=int, choices=cores, default=cores[-1], metavar="N", help="default: the last")
     add("--nekc", type=Path, metavar="PROGRAM", help="time this nekc, and do not build one")
     add("flags", nargs="*", metavar="-- FLAG", help="further flags for `nekc bench`")
     options = parser.parse_args()
 
+    cases = all_cases(options.dofs)
     for option, attribute in FILTERS.items():
         cases = [case for case in cases if str(getattr(case, attribute)) in vars(options)[option]]
     if not cases:
@@ -75,19 +83,18 @@ def processor() -> str:
 
 def main() -> int:
     options, cases = parse_command_line()
-    for folder in sorted({case.peer.folder for case in cases}):
+    for folder in sorted({folder for case in cases for folder in case.programs}):
         build("benchmark/build-peer.sh", folder)
     if not options.nekc:
         build("build.sh", "nekc", "nek")
-    nekc = (options.nekc or ROOT / "build" / "bin" / "nekc").absolute()
-    bench = [str(nekc), "bench", *options.flags]
+    nekc = Nekc((options.nekc or ROOT / "build" / "bin" / "nekc").absolute(), options.flags)
 
     os.sched_setaffinity(0, {options.core})
     results: dict[Case, Result | None] = {}
     for number, case in enumerate(cases, 1):
         try:
-            results[case] = result = measure(case, options.dofs, options.rounds, bench)
-            outcome = f"{result.ours:.1f} against {result.theirs:.1f} ({result.variant})"
+            results[case] = measure(case, options.rounds, nekc)
+            outcome = str(results[case])
         except BenchmarkError as error:
             results[case] = None
             outcome = f"error: {error}"

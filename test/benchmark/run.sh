@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times nekc beside Nektar++ and deal.II, building all three first. See --help and README.md.
+# Times nekc beside Nektar++, deal.II, FFCx and MFEM, building all first. See --help and README.md.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 source "$root/test/packages.sh"
