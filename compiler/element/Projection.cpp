@@ -165,7 +165,7 @@ static Rows expand(std::span<const Remainder> remainders, int direction,
                    std::span<const Vector> family) {
   Rows rows(family.size());
   for (const auto &[function, scales] : remainders) {
-    Vector sum(family.size());
+    Vector sum(family[0].size());
     for (size_t t = 0; t < function->terms.size(); ++t)
       if (scales[t] != 0)
         addScaled(sum, scales[t], function->terms[t][direction]);
