@@ -2,6 +2,8 @@
 
 #include "Support.h"
 
+#include <cmath>
+
 using namespace nekc;
 using namespace nekc::test;
 
@@ -40,40 +42,96 @@ TEST(Element, CountsItsDofs) {
   EXPECT_EQ(dofCount({Shape::Tet, Family::Points, {1, 2, 3}}), 24);
 }
 
-TEST(Element, DerivativesMatchFiniteDifferences) {
+/// Central differences in xi_along of the table of a direction.
+static Values differences(const Element &element, const std::vector<Point> &xi,
+                          int direction, int along) {
   constexpr double kStep = 1e-5;
+  Values slopes(xi.size() * dofCount(element));
+  for (double step : {kStep, -kStep}) {
+    std::vector<Point> moved = xi;
+    for (Point &point : moved)
+      point[along] += step;
+    Values values = tabulate(element, moved, direction).values;
+    for (size_t i = 0; i < slopes.size(); ++i)
+      slopes[i] += values[i] / (2 * step);
+  }
+  return slopes;
+}
+
+TEST(Element, DerivativesMatchFiniteDifferences) {
   for (Shape shape : kShapes) {
     std::vector<Point> xi = interiorPoints(shape, 5);
     for (const Element &element : sampleElements(shape)) {
       SCOPED_TRACE(describe(element));
-      for (int d = 0; d < dimension(shape); ++d) {
-        Values slopes(xi.size() * dofCount(element));
-        for (double step : {kStep, -kStep}) {
-          std::vector<Point> moved = xi;
-          for (Point &point : moved)
-            point[d] += step;
-          Values values = tabulate(element, moved).values;
-          for (size_t i = 0; i < slopes.size(); ++i)
-            slopes[i] += values[i] / (2 * step);
-        }
-        EXPECT_TRUE(near(tabulate(element, xi, d).values, slopes, 1e-7));
+      for (int i = 0; i < dimension(shape); ++i) {
+        EXPECT_TRUE(near(tabulate(element, xi, i).values,
+                         differences(element, xi, kValue, i), 1e-7));
+        for (int j = 0; j < dimension(shape); ++j)
+          EXPECT_TRUE(near(tabulate(element, xi, secondDerivative(i, j)).values,
+                           differences(element, xi, i, j), 1e-7));
       }
     }
   }
 }
 
-TEST(Element, ValuesAreContinuousWhereTheCellCollapses) {
+/// The points, moved by a share of the way to a target.
+static std::vector<Point> towards(std::vector<Point> xi, Point target,
+                                  double share) {
+  for (Point &point : xi)
+    for (int d = 0; d < 3; ++d)
+      point[d] += share * (target[d] - point[d]);
+  return xi;
+}
+
+TEST(Element, PolynomialsAreSmoothWhereTheCellCollapses) {
   for (Shape shape : kShapes) {
     std::vector<Point> boundary = nodes(elementOf(shape, Family::Lagrange, 3));
-    Point inside = interiorPoints(shape, 1)[0];
-    std::vector<Point> nearby = boundary;
-    for (Point &point : nearby)
-      for (int d = 0; d < 3; ++d)
-        point[d] += 1e-10 * (inside[d] - point[d]);
-    for (const Element &element : sampleElements(shape))
-      EXPECT_TRUE(near(tabulate(element, boundary).values,
-                       tabulate(element, nearby).values, 1e-7))
+    for (double share : {1e-15, 1e-12, 1e-9}) {
+      std::vector<Point> nearby =
+          towards(boundary, interiorPoints(shape, 1)[0], share);
+      for (const Element &element : sampleElements(shape))
+        for (int direction : directionsOn(shape))
+          if (shape != Shape::Pyr || direction == kValue)
+            EXPECT_TRUE(near(tabulate(element, boundary, direction).values,
+                             tabulate(element, nearby, direction).values, 1e-7))
+                << describe(element) << ", direction " << direction;
+    }
+  }
+}
+
+TEST(Element, GradientsAtAnApexAreLimitsAlongTheAxis) {
+  std::vector<Point> apex = {vertices(Shape::Pyr).back()};
+  std::vector<Point> nearby = towards(apex, {0, 0, -1}, 1e-9);
+  for (const Element &element : sampleElements(Shape::Pyr))
+    for (int d = 0; d < 3; ++d)
+      EXPECT_TRUE(near(tabulate(element, apex, d).values,
+                       tabulate(element, nearby, d).values, 1e-7))
           << describe(element);
+}
+
+TEST(Element, SecondDerivativesOfAPolynomialAreExactAtTheNodes) {
+  constexpr Point kSlopes = {-0.4, 0.2, 0.7};
+  for (Shape shape : kShapes) {
+    Element element = elementOf(shape, Family::Lagrange, 3);
+    std::vector<Point> xi = nodes(element);
+    Values linear;
+    Values cubes;
+    for (const Point &node : xi) {
+      linear.push_back(0.3 + dot({node.begin(), node.end()},
+                                 {kSlopes.begin(), kSlopes.end()}));
+      cubes.push_back(std::pow(linear.back(), 3));
+    }
+    for (int direction : directionsOn(shape)) {
+      if (!isSecondDerivative(direction))
+        continue;
+      auto [i, j] = directionsOf(direction);
+      Values expected = linear;
+      for (double &value : expected)
+        value *= 6 * kSlopes[i] * kSlopes[j];
+      EXPECT_TRUE(
+          near(times(tabulate(element, xi, direction), cubes), expected, 1e-13))
+          << name(shape) << ", direction " << direction;
+    }
   }
 }
 

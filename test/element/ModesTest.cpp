@@ -17,39 +17,26 @@ static std::vector<Evaluation> valueAndGradient(const Element &element,
   return evaluations;
 }
 
-/// d eta_e / d xi_x at every point.
-static Values collapseFactors(const Rule &rule, int e, int x) {
-  Values factors(pointCount(rule), e == x || collapses(rule.shape, e, x));
-  int faster = 1;
-  for (int d = 0; d < dimension(rule.shape); ++d) {
-    Values etas = points(rule, d);
-    for (int i = 0; i < std::ssize(factors); ++i) {
-      double eta = etas[i / faster % rule.counts[d]];
-      if (d == e && e != x)
-        factors[i] *= (1 + eta) / 2;
-      if (collapses(rule.shape, e, d))
-        factors[i] /= (1 - eta) / 2;
-    }
-    faster *= rule.counts[d];
-  }
-  return factors;
+/// Like `atPoints`, but quick at high degree: first derivatives under a product
+/// rule come from differentiated tables.
+static Values quicklyAtPoints(const Evaluation &evaluation, const Rule &rule,
+                              const Values &dofs) {
+  const auto &[element, direction, collocated] = evaluation;
+  if (collocated || !isProduct(rule) || isSecondDerivative(direction))
+    return atPoints(evaluation, rule, dofs);
+  if (direction == kValue)
+    return evaluate(element, rule, dofs);
+  return byChainRule(rule, direction,
+                     [&](int e) { return evaluate(element, rule, dofs, e); });
 }
 
-static Values atPoints(const Rule &rule, const Evaluation &evaluation,
-                       const Values &dofs) {
-  const auto &[element, direction, collocated] = evaluation;
-  Values values = evaluate(element, rule, dofs);
-  if (direction == kValue)
-    return values;
-  Values result(values.size());
-  for (int e = 0; e <= direction; ++e) {
-    Values slopes = collocated ? collocate(rule, values, e)
-                               : evaluate(element, rule, dofs, e);
-    Values factors = collapseFactors(rule, e, direction);
-    for (size_t i = 0; i < result.size(); ++i)
-      result[i] += factors[i] * slopes[i];
-  }
-  return result;
+/// The samples that have modes.
+static std::vector<Element> modalElements(Shape shape) {
+  std::vector<Element> elements = sampleElements(shape);
+  std::erase_if(elements, [&](const Element &element) {
+    return !canUseModes(gaussRule(shape, {}), {element});
+  });
+  return elements;
 }
 
 static void expectSameInnerProducts(const Rule &rule,
@@ -68,7 +55,7 @@ static void expectSameInnerProducts(const Rule &rule,
               chains[0].back().lines.resultShape);
     modal.push_back(run(chains[e], dofArray(element, dofs)).values);
     Values &values =
-        weighted.emplace_back(atPoints(rule, evaluations[e], dofs));
+        weighted.emplace_back(quicklyAtPoints(evaluations[e], rule, dofs));
     for (size_t i = 0; i < values.size(); ++i)
       values[i] *= std::sqrt(weight[i]);
   }
@@ -84,7 +71,7 @@ static void expectSameInnerProducts(const Rule &rule,
 
 TEST(Modes, KeepInnerProductsUnderExactAndInexactRules) {
   for (Shape shape : kShapes)
-    for (const Element &element : sampleElements(shape))
+    for (const Element &element : modalElements(shape))
       for (PointFamily family : kPointFamilies)
         for (Triple counts :
              {Triple{2, 1, 1}, {2, 2, 2}, {4, 5, 3}, {6, 6, 6}, {7, 8, 12}})
@@ -97,7 +84,7 @@ TEST(Modes, KeepInnerProductsUnderExactAndInexactRules) {
 
 TEST(Modes, KeepInnerProductsOfEachEvaluationAlone) {
   for (Shape shape : kShapes)
-    for (const Element &element : sampleElements(shape))
+    for (const Element &element : modalElements(shape))
       for (const Evaluation &evaluation : valueAndGradient(element))
         expectSameInnerProducts(nektarRule(shape, element.degrees),
                                 {&evaluation, 1});
@@ -106,12 +93,69 @@ TEST(Modes, KeepInnerProductsOfEachEvaluationAlone) {
 TEST(Modes, KeepInnerProductsBetweenElements) {
   for (Shape shape : kShapes) {
     std::vector<Evaluation> evaluations;
-    for (const Element &element : sampleElements(shape))
+    for (const Element &element : modalElements(shape))
       std::ranges::copy(valueAndGradient(element, evaluations.size() % 5 == 0),
                         std::back_inserter(evaluations));
     for (PointFamily family : kPointFamilies)
       expectSameInnerProducts({shape, family, within(shape, {6, 5, 7})},
                               evaluations);
+  }
+}
+
+static std::vector<Evaluation> allDerivatives(const Element &element,
+                                              bool collocated = false) {
+  std::vector<Evaluation> evaluations;
+  for (int direction : directionsOn(element.shape))
+    evaluations.push_back({element, direction, collocated});
+  return evaluations;
+}
+
+TEST(Modes, KeepInnerProductsOfSecondDerivatives) {
+  for (Shape shape : kShapes)
+    for (const Element &element : modalElements(shape))
+      for (bool collocated : {false, true})
+        expectSameInnerProducts(
+            {shape, PointFamily::Gauss, within(shape, {4, 5, 3})},
+            allDerivatives(element, collocated));
+}
+
+TEST(Modes, KeepInnerProductsUnderSymmetricRules) {
+  for (Shape shape : {Shape::Tri, Shape::Tet}) {
+    for (const Element &element : modalElements(shape))
+      for (int degree : {1, 2, 5, 6, 10})
+        expectSameInnerProducts(symmetricRule(shape, degree).value(),
+                                allDerivatives(element));
+    for (int degree : {5, 12, 15})
+      expectSameInnerProducts(
+          symmetricRule(shape, degree).value(),
+          allDerivatives(elementOf(shape, Family::Modified, 10)));
+  }
+}
+
+TEST(Modes, ExistWhereTheDofsAndTheRuleAllow) {
+  for (Shape shape : kShapes) {
+    Element element = elementOf(shape, Family::Lagrange, 2);
+    Rule rule = nektarRule(shape, element.degrees);
+    EXPECT_TRUE(canUseModes(rule, {element}));
+    EXPECT_FALSE(canUseModes(nodesRule(element), {element}));
+    EXPECT_FALSE(canUseModes(rule, {elementOf(shape, Family::Points, 3)}));
+    EXPECT_EQ(canUseModes(rule, {listedElement(shape, element.degrees)}),
+              !isTensor(shape) && shape != Shape::Prism);
+  }
+}
+
+TEST(Modes, AreTheSameUnderAnyExactRule) {
+  for (Shape shape : {Shape::Tri, Shape::Tet}) {
+    for (int degree = 1; degree <= 7; ++degree) {
+      std::vector<Evaluation> evaluations =
+          valueAndGradient(elementOf(shape, Family::Modified, degree));
+      int exact = 2 * degree;
+      EXPECT_EQ(multiplyAdds(toOrthonormalModes(
+                    symmetricRule(shape, exact).value(), evaluations)),
+                multiplyAdds(toOrthonormalModes(
+                    gaussRule(shape, {exact, exact, exact}), evaluations)))
+          << name(shape) << ", degree " << degree;
+    }
   }
 }
 

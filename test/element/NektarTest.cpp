@@ -117,7 +117,7 @@ TEST_P(NektarAffine, HelmholtzInOrthonormalModes) {
 static auto filesEndingIn(std::string_view suffix) {
   std::set<std::filesystem::path> paths;
   for (const auto &entry :
-       std::filesystem::directory_iterator(NEKC_NEKTAR_DATA))
+       std::filesystem::directory_iterator(NEKC_TEST_DATA "/nektar"))
     if (entry.path().string().ends_with(suffix))
       paths.insert(entry.path());
   return testing::ValuesIn(paths);

@@ -147,10 +147,43 @@ TEST(Quadrature, LobattoDerivativeHasAZeroInnerDiagonal) {
   }
 }
 
+TEST(Quadrature, SymmetricRulesAreExactPositiveAndInterior) {
+  for (auto [shape, highest] : {std::pair{Shape::Tri, 20}, {Shape::Tet, 15}}) {
+    for (int degree = 0; degree <= highest; ++degree) {
+      Rule rule = symmetricRule(shape, degree).value();
+      ASSERT_EQ(whyInvalid(rule), std::nullopt);
+      expectExact(rule, degree);
+      EXPECT_GT(std::ranges::min(pointWeights(rule)), 0);
+      for (Point xi : referencePoints(rule)) {
+        EXPECT_GT(std::ranges::min(xi), -1);
+        EXPECT_LT(xi[0] + xi[1] + xi[2], 2 - dimension(shape));
+      }
+    }
+    EXPECT_FALSE(symmetricRule(shape, highest + 1));
+  }
+  EXPECT_FALSE(symmetricRule(Shape::Prism, 2));
+}
+
+TEST(Quadrature, SymmetricRulesHaveFewPoints) {
+  auto counts = [](Shape shape) {
+    std::vector<int> result;
+    for (int degree = 1; auto rule = symmetricRule(shape, degree); ++degree)
+      result.push_back(pointCount(*rule));
+    return result;
+  };
+  EXPECT_EQ(counts(Shape::Tri),
+            (std::vector{1,  3,  6,  6,  7,  12, 15, 16, 19, 25,
+                         28, 33, 37, 42, 49, 55, 60, 67, 73, 79}));
+  EXPECT_EQ(counts(Shape::Tet), (std::vector{1, 4, 6, 11, 14, 23, 31, 44, 57,
+                                             74, 95, 122, 146, 177, 214}));
+}
+
 TEST(Quadrature, RefusesRulesThatDoNotExist) {
   EXPECT_EQ(whyInvalid(Rule{Shape::Quad, PointFamily::Gauss, {2, 0, 0}}),
             "a rule has 1 to 64 points per direction, not 0");
   EXPECT_TRUE(whyInvalid(Rule{Shape::Seg, PointFamily::Gauss, {65, 0, 0}}));
   EXPECT_TRUE(whyInvalid(Rule{Shape::Tri, PointFamily::Lobatto, {1, 2, 0}}));
   EXPECT_FALSE(whyInvalid(Rule{Shape::Tri, PointFamily::Lobatto, {2, 1, 0}}));
+  EXPECT_EQ(whyInvalid(Rule{Shape::Tet, PointFamily::Symmetric, {5, 0, 0}}),
+            "on a `tet`, there is no symmetric rule with 5 points");
 }

@@ -22,6 +22,27 @@ Element test::elementOf(Shape shape, Family family, int degree, NodeSet nodes) {
   return {shape, family, within(shape, {degree, degree, degree}), nodes};
 }
 
+Element test::listedElement(Shape shape, Triple degrees) {
+  Element element = {shape, Family::Lagrange, within(shape, degrees)};
+  std::vector<Point> list = nodes(element);
+  std::vector<Point> inside = interiorPoints(shape, dofCount(element));
+  for (size_t i = 1; i < list.size(); i += 2)
+    for (int d = 0; d < 3; ++d)
+      list[i][d] += 0.05 * (inside[i][d] - list[i][d]);
+  std::ranges::reverse(list.begin() + 1, list.end());
+  element.nodes = NodeSet::Listed;
+  element.listedNodes = std::move(list);
+  return element;
+}
+
+std::vector<int> test::directionsOn(Shape shape) {
+  std::vector<int> directions = progression(kValue, dimension(shape) + 1);
+  for (int j = 0; j < dimension(shape); ++j)
+    for (int i = 0; i <= j; ++i)
+      directions.push_back(secondDerivative(i, j));
+  return directions;
+}
+
 std::vector<Element> test::sampleElements(Shape shape) {
   static constexpr std::array<Triple, 8> kDegrees = {{{0, 0, 0},
                                                       {1, 1, 1},
@@ -33,9 +54,12 @@ std::vector<Element> test::sampleElements(Shape shape) {
                                                       {2, 5, 3}}};
   std::set<Element> elements;
   for (Family family : kFamilies)
-    for (NodeSet set : {NodeSet::Default, NodeSet::Equispaced, NodeSet::Gauss})
+    for (NodeSet set :
+         {NodeSet::Default, NodeSet::Equispaced, NodeSet::Gauss, NodeSet::Gmsh})
       for (Triple degrees : kDegrees)
         elements.insert({shape, family, within(shape, degrees), set});
+  elements.insert(listedElement(shape, isTensor(shape) ? Triple{3, 1, 2}
+                                                       : Triple{3, 3, 3}));
   std::erase_if(elements, [](const Element &element) {
     return whyInvalid(element).has_value();
   });
@@ -55,8 +79,9 @@ std::string test::describe(const Element &element) {
 }
 
 std::string test::describe(const Rule &rule) {
-  return std::string(name(rule.shape)) +
-         (rule.family == PointFamily::Gauss ? ", gauss " : ", gll ") +
+  return std::string(name(rule.shape)) + ", family " +
+         std::to_string(static_cast<int>(rule.family)) + ", nodes " +
+         std::to_string(static_cast<int>(rule.nodes)) + ", counts " +
          testing::PrintToString(rule.counts);
 }
 
@@ -164,6 +189,49 @@ Values test::collocate(const Rule &rule, const Values &values, int direction) {
                          dimension(rule.shape) - 1 - direction, shape)},
              {shape, values})
       .values;
+}
+
+/// d eta_e / d xi_x at every point.
+static Values collapseFactors(const Rule &rule, int e, int x) {
+  Values factors(pointCount(rule), e == x || collapses(rule.shape, e, x));
+  int faster = 1;
+  for (int d = 0; d < dimension(rule.shape); ++d) {
+    Values etas = points(rule, d);
+    for (int i = 0; i < std::ssize(factors); ++i) {
+      double eta = etas[i / faster % rule.counts[d]];
+      if (d == e && e != x)
+        factors[i] *= (1 + eta) / 2;
+      if (collapses(rule.shape, e, d))
+        factors[i] /= (1 - eta) / 2;
+    }
+    faster *= rule.counts[d];
+  }
+  return factors;
+}
+
+Values test::byChainRule(const Rule &rule, int direction,
+                         const std::function<Values(int)> &slopesInEta) {
+  Values result(pointCount(rule));
+  for (int e = 0; e <= direction; ++e) {
+    Values slopes = slopesInEta(e);
+    Values factors = collapseFactors(rule, e, direction);
+    for (size_t i = 0; i < result.size(); ++i)
+      result[i] += factors[i] * slopes[i];
+  }
+  return result;
+}
+
+Values test::atPoints(const Evaluation &evaluation, const Rule &rule,
+                      const Values &dofs) {
+  const auto &[element, direction, collocated] = evaluation;
+  if (!collocated && element.family != Family::Points)
+    return times(tabulate(element, referencePoints(rule), direction), dofs);
+  Values values = evaluate(element, rule, dofs);
+  for (int x = 0; x < 3; ++x)
+    for (int n = 0; n < derivativeOrder(direction, x); ++n)
+      values = byChainRule(rule, x,
+                           [&](int e) { return collocate(rule, values, e); });
+  return values;
 }
 
 testing::AssertionResult test::near(const Values &actual,

@@ -7,6 +7,8 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
+
 namespace nekc::test {
 
 using Values = std::vector<double>;
@@ -24,6 +26,12 @@ Triple within(Shape shape, Triple triple);
 
 Element elementOf(Shape shape, Family family, int degree,
                   NodeSet nodes = NodeSet::Default);
+
+/// A Lagrange element whose nodes are the default ones, shuffled and moved.
+Element listedElement(Shape shape, Triple degrees);
+
+/// `kValue`, and every first and second derivative.
+std::vector<int> directionsOn(Shape shape);
 
 /// Every family and node set of a shape, in low equal and unequal degrees.
 std::vector<Element> sampleElements(Shape shape);
@@ -57,6 +65,15 @@ Array run(const Chain &chain, Array input);
 /// The sum-factorised values at a rule's points, or their d/d eta_direction.
 Values evaluate(const Element &element, const Rule &rule, const Values &dofs,
                 int direction = kValue);
+
+/// d/d xi_direction at a rule's points, from d/d eta by direction.
+Values byChainRule(const Rule &rule, int direction,
+                   const std::function<Values(int)> &slopesInEta);
+
+/// The evaluation at a rule's points: from the basis at their coordinates, or
+/// by the chain rule and `collocate`.
+Values atPoints(const Evaluation &evaluation, const Rule &rule,
+                const Values &dofs);
 
 /// d/d eta_direction of the interpolant through values at a rule's points.
 Values collocate(const Rule &rule, const Values &values, int direction);
