@@ -1,7 +1,8 @@
-// Forward differentiation, and the test for linearity.
+// Forward and reverse differentiation, and the tests for linearity.
 
 #include "algebra/Calculus.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/ErrorHandling.h"
 
@@ -63,7 +64,10 @@ private:
   /// d a^b = b a^(b - 1) da + a^b log(a) db.
   Expr power(Expr da, Expr db) {
     Expr lowered = graph.apply(Op::Pow, {a, graph.sub(b, one)});
-    Expr byBase = graph.mul(unlessZero(b, graph.mul(b, lowered)), da);
+    Expr isPole = graph.apply(Op::And, {graph.apply(Op::Equal, {a, zero}),
+                                        graph.apply(Op::Less, {b, one})});
+    Expr byBase =
+        graph.mul(graph.select(isPole, zero, graph.mul(b, lowered)), da);
     if (db == zero)
       return byBase;
     Expr byExponent = graph.mul(result, graph.apply(Op::Log, {a}));
@@ -136,6 +140,69 @@ private:
   Expr one;
 };
 
+/// Reverse differentiation: carries d root / d node down to the leaves.
+class Adjoints {
+public:
+  Adjoints(Graph &graph, Expr root, llvm::ArrayRef<unsigned> leaves)
+      : graph(graph), zero(graph.constant(0)) {
+    for (unsigned leaf : leaves)
+      active.insert(graph.leaf(leaf));
+    std::vector<Expr> order = graph.reachable(root);
+    auto isActive = [&](Expr expr) { return active.contains(expr); };
+    for (Expr expr : order)
+      if (!isCondition(graph[expr].op) &&
+          llvm::any_of(graph[expr].operands, isActive))
+        active.insert(expr);
+    add(root, graph.constant(1));
+    for (Expr expr : llvm::reverse(order))
+      if (of(expr) != zero && graph[expr].op != Op::Leaf)
+        passDown(expr);
+  }
+
+  Expr of(Expr expr) const { return adjoints.lookup_or(expr, zero); }
+
+  /// The sweep stops at these, since below them a zero would multiply what may
+  /// be NaN in the branch not taken.
+  std::vector<Expr> choices;
+
+private:
+  void add(Expr expr, Expr contribution) {
+    if (active.contains(expr))
+      adjoints[expr] = graph.add(of(expr), contribution);
+  }
+
+  void passDown(Expr expr) {
+    Node node = graph[expr];
+    if (llvm::is_contained({Op::Select, Op::Min, Op::Max}, node.op)) {
+      choices.push_back(expr);
+      return;
+    }
+    if (node.op == Op::Div) {
+      Expr quotient = graph.div(of(expr), node.operands[1]);
+      add(node.operands[0], quotient);
+      add(node.operands[1], graph.neg(graph.mul(quotient, expr)));
+      return;
+    }
+    // The chain rule is linear, and scalars commute.
+    for (auto [position, operand] : llvm::enumerate(node.operands)) {
+      if (!active.contains(operand))
+        continue;
+      llvm::SmallVector<Expr, 2> seed(node.operands.size(), zero);
+      seed[position] = of(expr);
+      add(operand, ChainRule(graph, expr).apply(seed));
+    }
+  }
+
+  Graph &graph;
+  Expr zero;
+  /// The nodes that move with the leaves.
+  llvm::DenseSet<Expr> active;
+  llvm::DenseMap<Expr, Expr> adjoints;
+};
+
+/// With more leaves, a forward pass for each is not worth trying.
+constexpr size_t kMostForwardPasses = 32;
+
 bool isFree(Dependence d) {
   return d == Dependence::Zero || d == Dependence::Free;
 }
@@ -145,6 +212,26 @@ Dependence combine(Dependence a, Dependence b) {
   if (a == Dependence::Zero)
     return b;
   return b == Dependence::Zero || a == b ? a : Dependence::Other;
+}
+
+/// Whether each root is zero or linear, where what is free of variables counts
+/// as `ofFree`.
+bool isZeroOrLinear(const Graph &graph, llvm::ArrayRef<Expr> roots,
+                    llvm::function_ref<bool(unsigned)> isVariable,
+                    Dependence ofFree) {
+  auto visit = [&](Expr expr, llvm::ArrayRef<Dependence> operands) {
+    const Node &node = graph[expr];
+    if (graph.isZero(expr))
+      return Dependence::Zero;
+    if (node.op == Op::Leaf && isVariable(node.leaf))
+      return Dependence::Linear;
+    Dependence result = dependence(node.op, operands);
+    return result == Dependence::Free ? ofFree : result;
+  };
+  return llvm::all_of(propagate<Dependence>(graph, roots, visit),
+                      [](Dependence d) {
+                        return d == Dependence::Zero || d == Dependence::Linear;
+                      });
 }
 
 } // namespace
@@ -193,20 +280,48 @@ std::vector<Expr> partialDerivatives(Graph &graph, llvm::ArrayRef<Expr> roots,
   });
 }
 
+std::optional<std::vector<Expr>>
+gradient(Graph &graph, Expr root, llvm::ArrayRef<unsigned> leaves,
+         llvm::function_ref<bool(size_t)> mayVisit) {
+  auto sizeOf = [&](llvm::ArrayRef<Expr> roots) {
+    return graph.reachable(roots).size();
+  };
+  size_t size = sizeOf(root);
+  if (!mayVisit(size))
+    return std::nullopt;
+  Adjoints adjoints(graph, root, leaves);
+  size_t belowChoices = sizeOf(adjoints.choices);
+  std::vector<Expr> reverse;
+  for (unsigned leaf : leaves) {
+    if (!mayVisit(belowChoices))
+      return std::nullopt;
+    Expr sum = adjoints.of(graph.leaf(leaf));
+    std::vector<Expr> slopes =
+        partialDerivatives(graph, adjoints.choices, leaf);
+    for (auto [choice, slope] : llvm::zip_equal(adjoints.choices, slopes))
+      sum = graph.add(sum, graph.mul(adjoints.of(choice), slope));
+    reverse.push_back(sum);
+  }
+  if (leaves.size() > kMostForwardPasses)
+    return reverse;
+
+  std::vector<Expr> forward;
+  for (unsigned leaf : leaves) {
+    if (!mayVisit(size))
+      return std::nullopt;
+    forward.push_back(partialDerivatives(graph, root, leaf).front());
+  }
+  return sizeOf(reverse) < sizeOf(forward) ? reverse : forward;
+}
+
 bool isLinear(const Graph &graph, llvm::ArrayRef<Expr> roots,
               llvm::function_ref<bool(unsigned)> isVariable) {
-  auto visit = [&](Expr expr, llvm::ArrayRef<Dependence> operands) {
-    const Node &node = graph[expr];
-    if (graph.isZero(expr))
-      return Dependence::Zero;
-    if (node.op == Op::Leaf && isVariable(node.leaf))
-      return Dependence::Linear;
-    return dependence(node.op, operands);
-  };
-  return llvm::all_of(propagate<Dependence>(graph, roots, visit),
-                      [](Dependence d) {
-                        return d == Dependence::Zero || d == Dependence::Linear;
-                      });
+  return isZeroOrLinear(graph, roots, isVariable, Dependence::Free);
+}
+
+bool isAffine(const Graph &graph, llvm::ArrayRef<Expr> roots,
+              llvm::function_ref<bool(unsigned)> isVariable) {
+  return isZeroOrLinear(graph, roots, isVariable, Dependence::Zero);
 }
 
 } // namespace nekc::algebra

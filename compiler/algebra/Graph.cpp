@@ -96,6 +96,11 @@ private:
       return multiple(*factor, b);
     if (auto factor = graph.asConstant(b))
       return multiple(*factor, a);
+    // The square of a norm is smooth at zero, where the norm is not.
+    if (auto radicand = operandOf(Op::Sqrt, a); radicand && a == b)
+      return radicand;
+    if (auto inside = operandOf(Op::Abs, a); inside && a == b)
+      return graph.mul(*inside, *inside);
     auto negatedA = operandOf(Op::Neg, a);
     auto negatedB = operandOf(Op::Neg, b);
     if (negatedA && negatedB)

@@ -69,8 +69,9 @@ private:
     bool isJunction = op.isKeyword();
     if (involves<Condition>() && !isJunction)
       error.hint("`select(condition, 1, 0)` turns a condition into a number");
-    else if (involves<Interpolation>())
-      error.hint("do the arithmetic inside `interpolate`");
+    else if (involves<Operation>())
+      error.hint("do the arithmetic inside `{0}`",
+                 (left.as<Operation>() ? left : right).as<Operation>()->maker);
     else if (!hint.empty())
       error.hint("{0}", hint);
     return {};

@@ -4,11 +4,19 @@
 
 #include "frontend/Discretisation.h"
 
+#include "llvm/ADT/Sequence.h"
+
 namespace nekc::frontend {
 namespace {
 
 constexpr std::array<llvm::StringRef, 4> kKeys = {"shape", "geometry",
                                                   "quadrature", "layout"};
+
+bool hasNodesAtVertices(const Element &element) {
+  return llvm::all_of(
+      llvm::seq<int>(vertices(element.shape).size()),
+      [&](int vertex) { return nodeAtVertex(element, vertex).has_value(); });
+}
 
 class KeyReader {
 public:
@@ -100,6 +108,11 @@ private:
     llvm::Expected<Element> element = elementOn(shape, *basis);
     if (!element) {
       context.error(basis->origin, "{0}", toString(element.takeError()));
+      return;
+    }
+    if (basis->list && !hasNodesAtVertices(*element)) {
+      context.error(key.range, "a geometry needs nodes at the cell's vertices")
+          .hint("`{0}` lacks one", basis->list->path);
       return;
     }
     result.affine = false;

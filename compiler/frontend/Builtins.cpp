@@ -20,8 +20,9 @@ Builtin unsupportedBuiltin(llvm::StringRef name, llvm::StringRef what) {
 llvm::ArrayRef<Builtin> builtins() {
   static const Builtins kSorted = [] {
     Builtins all;
-    for (auto *group : {scalarFunctions, tensorFunctions, spatialFunctions,
-                        discretisationFunctions, formFunctions})
+    for (auto *group :
+         {scalarFunctions, tensorFunctions, spatialFunctions,
+          discretisationFunctions, formFunctions, operatorFunctions})
       llvm::append_range(all, group());
     std::ranges::sort(all, {}, &Builtin::name);
     return all;

@@ -17,6 +17,8 @@ struct Call {
   llvm::ArrayRef<Operand> arguments = {};
   /// The argument that is given by name, if it was.
   const Operand *named = nullptr;
+  /// The trial and test functions that the first argument's text reaches.
+  llvm::function_ref<std::optional<Ports>()> portsOfFirst = nullptr;
 
   Graph &graph() const { return context.graph(); }
   const Operand &operator[](size_t i) const { return arguments[i]; }
@@ -52,6 +54,7 @@ Builtins tensorFunctions();
 Builtins spatialFunctions();
 Builtins discretisationFunctions();
 Builtins formFunctions();
+Builtins operatorFunctions();
 
 /// All of the above.
 llvm::ArrayRef<Builtin> builtins();

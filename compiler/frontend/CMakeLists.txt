@@ -14,8 +14,11 @@ nekc_library(nekc-frontend
   Frontend.cpp
   Lexer.cpp
   Names.cpp
+  NodeList.cpp
+  Operations.cpp
   Parser.cpp
   PullBack.cpp
+  RuleChoice.cpp
   ScalarFunctions.cpp
   Sources.cpp
   SpatialFunctions.cpp

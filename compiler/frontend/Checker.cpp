@@ -5,6 +5,7 @@
 #include "frontend/BlockKeys.h"
 #include "frontend/Discretisation.h"
 #include "frontend/Limits.h"
+#include "frontend/Operations.h"
 #include "frontend/PullBack.h"
 
 namespace nekc::frontend {
@@ -12,14 +13,17 @@ namespace {
 
 /// What the blocks' evaluations add up to.
 struct Assembly {
-  Assembly(const Names &names, const Sources &sources)
+  Assembly(const Names &names, Sources &sources)
       : names(names), sources(sources) {}
 
   const Names &names;
-  const Sources &sources;
+  Sources &sources;
   Program program;
   /// The selected operators' positions in the program.
   llvm::DenseMap<const Declaration *, size_t> selected;
+
+  /// By the position of a diagonal: the blocks of the operator that it is of.
+  std::map<size_t, std::vector<Operator::OnBlock>> actions;
 
   struct Sighting {
     Signature signature;
@@ -28,13 +32,6 @@ struct Assembly {
   /// From the first block that gave one.
   llvm::DenseMap<const Declaration *, Sighting> signatures;
 };
-
-Function::Role roleOf(const Declaration &function) {
-  if (function.kind == TokenKind::Field)
-    return Function::Role::Field;
-  return function.kind == TokenKind::Test ? Function::Role::Test
-                                          : Function::Role::Trial;
-}
 
 /// What two signatures differ in, for messages; null if they do not.
 const char *difference(const Signature &a, const Signature &b) {
@@ -51,7 +48,9 @@ public:
   BlockChecker(Assembly &assembly, const Declaration &declaration,
                Diagnostics &diagnostics)
       : assembly(assembly), names(assembly.names), program(assembly.program),
-        declaration(declaration), context(diagnostics),
+        declaration(declaration),
+        context(diagnostics, assembly.sources, program.functions,
+                static_cast<int>(names.functions().size())),
         evaluator(names, declaration, context) {}
 
   /// Returns whether it is worth going on to the next block.
@@ -158,71 +157,103 @@ private:
     std::optional<Signature> signature = evaluator.signatureOf(input);
     if (!signature || !agrees(input, *signature))
       return;
-    std::string name = input.name.text.str();
-    auto size = static_cast<int>(entryCount(signature->extents));
     if (signature->space)
-      program.functions[names.indexOf(input)] = {name, roleOf(input),
-                                                 signature->space->index, size};
+      program.functions[names.indexOf(input)] = functionOf(input, *signature);
     else
-      program.params[names.indexOf(input)] = {name, size, signature->defaults};
+      program.params[names.indexOf(input)] = {
+          input.name.text.str(),
+          static_cast<int>(entryCount(signature->extents)),
+          signature->defaults};
   }
 
-  /// The function that an operator without test functions writes.
-  int syntheticOutput(Operator &op, const Signature &result) {
+  /// Gives the operator its kind and ports, or checks them against those that
+  /// earlier blocks gave it.
+  bool adoptPorts(const Declaration &declared, const Operation &operation,
+                  bool isNumber, Operator &op) {
+    const Ports &ports = operation.ports;
+    const LocalFunction &first = context.functions.at(ports.outputs.front());
+    if (!agrees(declared,
+                {Space{first.space, std::nullopt}, {first.components}}))
+      return false;
+    std::vector<int> &inputs =
+        operation.kind == Operator::Kind::Form ? op.inputs : op.columns;
     if (op.outputs.empty()) {
-      op.outputs = {static_cast<int>(program.functions.size())};
-      program.functions.push_back(
-          {"value", Function::Role::Test, result.space->index,
-           static_cast<int>(entryCount(result.extents))});
+      op.kind = operation.kind;
+      op.isNumber = isNumber;
+      op.outputs = ports.outputs;
+      inputs = ports.inputs;
     }
-    return op.outputs.front();
-  }
-
-  /// Even a function that has dropped out has its place in x or y.
-  bool spacesExist(llvm::ArrayRef<int> functions, Range use) {
-    return llvm::all_of(functions, [&](int index) {
-      return !std::holds_alternative<Invalid>(
-          evaluator.valueOf(*names.functions()[index], use));
-    });
-  }
-
-  std::optional<std::vector<Integral>> integralsOf(const Declaration &declared,
-                                                   const Operand &value,
-                                                   bool hasTests, Operator &op,
-                                                   PullBack &pullBack) {
-    const auto *interpolation = value.as<Interpolation>();
-    if (interpolation && hasTests) {
-      context.error(value.range, "an interpolation cannot use test functions");
-      return std::nullopt;
-    }
-    std::optional<int> output;
-    if (!hasTests) {
-      Signature result = {Space{kElementSpace, std::nullopt}};
-      if (interpolation)
-        result = {Space{kPointsSpace, std::nullopt},
-                  interpolation->values.extents};
-      if (!agrees(declared, result))
-        return std::nullopt;
-      op.isNumber = !interpolation;
-      output = syntheticOutput(op, result);
-    }
-    if (interpolation)
-      return pullBack.integralsOf(*interpolation, *output);
-    return pullBack.integralsOf(*value.as<Form>(), output, value.range);
+    if (op.kind == operation.kind && op.isNumber == isNumber &&
+        op.outputs == ports.outputs && inputs == ports.inputs)
+      return true;
+    context
+        .error(declared.name.range(),
+               "all blocks must agree on what `{0}` reads and writes",
+               declared.name.text)
+        .hint("an operator is a form of value zero on the blocks that it is "
+              "not on");
+    return false;
   }
 
   void checkOperator(const Declaration &declared, PullBack &pullBack) {
     Operand value = {evaluator.valueOf(declared), declared.value->range};
-    Operator &op = program.operators[assembly.selected.at(&declared)];
-    std::vector<int> tests = names.functionsReached(declared, TokenKind::Test);
-    if (value.isInvalid() || !spacesExist(op.inputs, value.range) ||
-        !spacesExist(tests, value.range) ||
-        !context.spendOnTraversal(scalarsOf(value.value), value.range))
+    if (value.isInvalid())
       return;
-    if (auto integrals =
-            integralsOf(declared, value, !tests.empty(), op, pullBack))
-      op.blocks.push_back({names.indexOf(declaration), std::move(*integrals)});
+    std::optional<Ports> ports =
+        evaluator.portsOf(names.reachOf(declared), value.range);
+    std::optional<Operation> operation =
+        ports ? asOperation(context, value, *ports) : std::nullopt;
+    if (!operation)
+      return;
+    bool isNumber = operation->ports.outputs.empty();
+    if (isNumber) {
+      Expr output = testAgainstValue(
+          context, Tensor::scalar(context.graph().constant(1)), kElementSpace,
+          *program.blocks.back().elements[kElementSpace], operation->ports);
+      for (Form::Part &part : operation->form.parts)
+        part.integrand = context.graph().mul(part.integrand, output);
+    }
+    size_t position = assembly.selected.at(&declared);
+    Operator &op = program.operators[position];
+    if (!adoptPorts(declared, *operation, isNumber, op))
+      return;
+
+    auto addTo = [&](std::vector<Operator::OnBlock> &blocks) {
+      if (auto integrals = pullBack.integralsOf(*operation, value.range))
+        blocks.push_back({names.indexOf(declaration), std::move(*integrals)});
+    };
+    addTo(op.blocks);
+    if (op.kind == Operator::Kind::Diagonal) {
+      operation->kind = Operator::Kind::Form;
+      addTo(assembly.actions[position]);
+    }
     context.limitSize(program.graph, value.range);
+    if (!isFinished() && isUnfinished(op))
+      context.error(value.range, "this operator is not supported yet")
+          .hint("NEKC_UNFINISHED=1 hands it on regardless");
+  }
+
+  bool isUnfinished(const Operator &op) const {
+    auto isSecond = [](const Leaf &leaf) {
+      return isSecondDerivative(leaf.direction);
+    };
+    auto isNew = [](const std::optional<Element> &element) {
+      return element && (element->nodes == NodeSet::Gmsh ||
+                         element->nodes == NodeSet::Listed);
+    };
+    bool found = op.kind != Operator::Kind::Form ||
+                 llvm::any_of(program.leaves, isSecond) ||
+                 isNew(program.blocks.back().geometry) ||
+                 llvm::any_of(program.blocks.back().elements, isNew);
+    for (int output : op.outputs)
+      found |= program.functions[output].role != Function::Role::Test;
+    for (const Operator::OnBlock &block : op.blocks)
+      for (const Integral &integral : block.integrals) {
+        found |= integral.rule.family == PointFamily::Nodes;
+        for (const Term &term : integral.terms)
+          found |= isSecondDerivative(term.direction);
+      }
+    return found;
   }
 
   Assembly &assembly;
@@ -248,17 +279,40 @@ void selectOperators(Assembly &assembly, llvm::ArrayRef<std::string> only,
     assembly.selected[declaration] = assembly.program.operators.size();
     Operator &op = assembly.program.operators.emplace_back();
     op.name = declaration->name.text;
-    op.inputs = names.functionsReached(*declaration, TokenKind::Trial);
-    op.outputs = names.functionsReached(*declaration, TokenKind::Test);
     op.position = assembly.sources.positionOf(declaration->name);
+  }
+}
+
+/// Links each diagonal to its operator, adding a hidden one where no other is
+/// the same.
+void linkActions(Assembly &assembly) {
+  std::vector<Operator> &operators = assembly.program.operators;
+  for (auto &[position, blocks] : assembly.actions) {
+    Operator action;
+    action.name = operators[position].name + "_action";
+    action.inputs = operators[position].columns;
+    action.outputs = operators[position].outputs;
+    action.hidden = true;
+    action.blocks = std::move(blocks);
+    action.position = operators[position].position;
+    auto same = llvm::find_if(operators, [&](const Operator &op) {
+      return op.inputs == action.inputs && op.outputs == action.outputs &&
+             op.blocks == action.blocks;
+    });
+    operators[position].action = static_cast<int>(same - operators.begin());
+    if (same != operators.end())
+      continue;
+    for (int n = 2; assembly.names.find(action.name); ++n)
+      action.name = llvm::formatv("{0}_action{1}", operators[position].name, n);
+    operators.push_back(std::move(action));
   }
 }
 
 } // namespace
 
 std::optional<Program> check(llvm::ArrayRef<Declaration> declarations,
-                             llvm::ArrayRef<std::string> only,
-                             const Sources &sources, Diagnostics &diagnostics) {
+                             llvm::ArrayRef<std::string> only, Sources &sources,
+                             Diagnostics &diagnostics) {
   Names names(declarations, diagnostics);
   if (diagnostics.hasErrors())
     return std::nullopt;
@@ -287,6 +341,7 @@ std::optional<Program> check(llvm::ArrayRef<Declaration> declarations,
     diagnostics.error(sources.start(), "the file declares no operator");
   if (diagnostics.hasErrors())
     return std::nullopt;
+  linkActions(assembly);
   return std::move(program);
 }
 

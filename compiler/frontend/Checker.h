@@ -10,8 +10,8 @@ namespace nekc::frontend {
 /// Evaluates the declarations once per block. `only` names the operators to
 /// check and compile; all, if it is empty.
 std::optional<Program> check(llvm::ArrayRef<Declaration> declarations,
-                             llvm::ArrayRef<std::string> only,
-                             const Sources &sources, Diagnostics &diagnostics);
+                             llvm::ArrayRef<std::string> only, Sources &sources,
+                             Diagnostics &diagnostics);
 
 } // namespace nekc::frontend
 

@@ -9,6 +9,40 @@
 
 namespace nekc::frontend {
 
+int Context::synthetic(const Function &function, const Element &element) {
+  auto found = std::find(allFunctions.begin() + declaredCount,
+                         allFunctions.end(), function);
+  auto index = static_cast<int>(found - allFunctions.begin());
+  if (found == allFunctions.end())
+    allFunctions.push_back(function);
+  functions.try_emplace(index, LocalFunction{function, {}, element});
+  return index;
+}
+
+Expr Context::valueOf(const Symbol &symbol) {
+  if (symbol.direction != kValue &&
+      functions.at(symbol.index).element.degrees == Triple{})
+    return graph().constant(0);
+  return symbols.leaf(symbol);
+}
+
+std::optional<std::vector<std::pair<unsigned, Expr>>>
+Context::gradient(Expr root, llvm::function_ref<bool(unsigned)> isWanted,
+                  const Place &place) {
+  std::vector<unsigned> leaves;
+  for (auto [symbol, leaf] : symbols.usedBy(root))
+    if (isWanted(leaf))
+      leaves.push_back(leaf);
+  std::optional<std::vector<Expr>> partials = algebra::gradient(
+      graph(), root, leaves, [&](size_t count) { return spend(count, place); });
+  if (!partials)
+    return std::nullopt;
+  std::vector<std::pair<unsigned, Expr>> byLeaf;
+  for (auto [leaf, partial] : llvm::zip_equal(leaves, *partials))
+    byLeaf.emplace_back(leaf, partial);
+  return byLeaf;
+}
+
 Diagnostic &Context::withCalls(Diagnostic &error) {
   // A `def` may meet the same error on each of very many calls.
   constexpr size_t kStepsPerError = 1000;

@@ -3,8 +3,7 @@
 #ifndef NEKC_FRONTEND_CONTEXT_H
 #define NEKC_FRONTEND_CONTEXT_H
 
-#include "frontend/Lexer.h"
-#include "frontend/Symbols.h"
+#include "frontend/Sources.h"
 #include "frontend/Value.h"
 
 namespace nekc::frontend {
@@ -18,13 +17,25 @@ struct Discretisation {
   std::optional<Sampling> points;
 };
 
+/// A function, as it is on one block.
+struct LocalFunction : Function {
+  Extents extents;
+  Element element;
+};
+
 /// The file is evaluated once per block, each time with a fresh context.
 ///
 /// A function that returns nothing, null or `Invalid` has reported why, unless
 /// it was given something invalid.
 class Context {
 public:
-  explicit Context(Diagnostics &diagnostics) : diagnostics(diagnostics) {}
+  /// `allFunctions` starts with the declared ones; synthetic ones follow.
+  Context(Diagnostics &diagnostics, Sources &sources,
+          std::vector<Function> &allFunctions, int declaredCount)
+      : sources(sources), diagnostics(diagnostics), allFunctions(allFunctions),
+        declaredCount(declaredCount) {}
+
+  Sources &sources;
 
   Symbols symbols;
   Graph &graph() { return symbols.graph; }
@@ -33,8 +44,20 @@ public:
   std::optional<Shape> shape;
   std::optional<Discretisation> discretisation;
 
-  /// Of the functions that have symbols, by index.
-  llvm::DenseMap<int, Element> elements;
+  /// Those that have symbols, by index.
+  std::map<int, LocalFunction> functions;
+
+  /// The index of a function that no declaration names; the same on all blocks.
+  int synthetic(const Function &function, const Element &element);
+
+  /// The symbol's leaf, or zero for a derivative of a constant function.
+  Expr valueOf(const Symbol &symbol);
+
+  /// The root's partial derivatives in the leaves that it uses and `isWanted`
+  /// accepts, in the order of their symbols.
+  std::optional<std::vector<std::pair<unsigned, Expr>>>
+  gradient(Expr root, llvm::function_ref<bool(unsigned)> isWanted,
+           const Place &place);
 
   /// The calls of `def`s that are being evaluated, outermost first.
   struct CallSite {
@@ -102,6 +125,8 @@ private:
   Diagnostic &withCalls(Diagnostic &error);
 
   Diagnostics &diagnostics;
+  std::vector<Function> &allFunctions;
+  int declaredCount;
   size_t steps = 0;
   bool hasReported = false;
   bool wasAbandoned = false;

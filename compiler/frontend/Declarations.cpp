@@ -9,6 +9,16 @@
 
 namespace nekc::frontend {
 
+Function functionOf(const Declaration &declaration,
+                    const Signature &signature) {
+  Function::Role role = Function::Role::Trial;
+  if (declaration.kind != TokenKind::Trial)
+    role = declaration.kind == TokenKind::Test ? Function::Role::Test
+                                               : Function::Role::Field;
+  return {declaration.name.text.str(), role, signature.space->index,
+          static_cast<int>(entryCount(signature.extents))};
+}
+
 Evaluator::Evaluator(const Names &names, const Declaration &block,
                      Context &context)
     : names(names), block(block), context(context) {
@@ -124,7 +134,7 @@ Value Evaluator::declare(const Declaration &declaration, Range use) {
 }
 
 Value Evaluator::declareConst(const Operand &value) {
-  if (value.as<Form>() || value.as<Interpolation>())
+  if (value.as<Form>() || value.as<Operation>())
     return context.fail(value.range, "a const cannot hold {0}; use `let`",
                         describe(value.value));
   return context.expectConstant(value, "a const") ? value.value : Invalid();
@@ -163,7 +173,8 @@ Value Evaluator::declareFunction(const Declaration &declaration, Range use) {
     return Invalid();
   }
   int index = names.indexOf(declaration);
-  context.elements[index] = *element;
+  context.functions[index] = {functionOf(declaration, *signature),
+                              signature->extents, *element};
   bool isTest = declaration.kind == TokenKind::Test;
   return context.symbols.components(isTest ? Symbol::Kind::Test
                                            : Symbol::Kind::Function,
@@ -171,7 +182,7 @@ Value Evaluator::declareFunction(const Declaration &declaration, Range use) {
 }
 
 Value Evaluator::declareOperator(const Operand &value) {
-  if (value.as<Form>() || value.as<Interpolation>() || value.isInvalid())
+  if (value.as<Form>() || value.as<Operation>() || value.isInvalid())
     return value.value;
   Diagnostic &error = context.error(
       value.range, "an operator is a form or an interpolation, not {0}",
@@ -222,6 +233,21 @@ Evaluator::signatureOf(const Declaration &declaration) {
   if (!defaults)
     return std::nullopt;
   return Signature{{}, tensor->extents, *defaults};
+}
+
+std::optional<Ports> Evaluator::portsOf(const Reach &reach, Range use) {
+  Ports ports;
+  for (unsigned index : reach.functions.set_bits()) {
+    const Declaration &function = *names.functions()[index];
+    if (function.kind == TokenKind::Field)
+      continue;
+    // Even a function that has dropped out has its place in x or y.
+    if (std::holds_alternative<Invalid>(valueOf(function, use)))
+      return std::nullopt;
+    (function.kind == TokenKind::Trial ? ports.inputs : ports.outputs)
+        .push_back(static_cast<int>(index));
+  }
+  return ports;
 }
 
 bool Evaluator::covers(const Declaration &declaration) {

@@ -29,10 +29,8 @@ Triple larger(Triple a, const Triple &b) {
 /// Of the derivative in xi_direction, which is d/d eta_direction divided by
 /// (1 - eta_o) / 2 for each o that this direction collapses along, plus the
 /// like for the directions that collapse along it.
-Triple derivativeDegrees(const Element &element, int direction) {
-  Shape shape = element.shape;
+Triple derivativeDegrees(Shape shape, Triple degrees, int direction) {
   int dim = dimension(shape);
-  Triple degrees = collapsedDegrees(element);
   for (int i = 0; i < dim; ++i)
     if (i == direction || collapses(shape, direction, i))
       degrees[i] = std::max(degrees[i] - 1, 0);
@@ -55,7 +53,8 @@ Triple determinantDegrees(const Discretisation &block) {
     return {1, 1, 0};
   Triple degrees = {};
   for (int column = 0; column < dimension(geometry.shape); ++column)
-    degrees = degrees + derivativeDegrees(geometry, column);
+    degrees = degrees + derivativeDegrees(geometry.shape,
+                                          collapsedDegrees(geometry), column);
   return degrees;
 }
 
@@ -90,13 +89,24 @@ private:
       return collapsedDegrees(block.geometry);
     if (!symbol.isFunction())
       return {};
-    const Element &element = context.elements.at(symbol.index);
-    if (symbol.direction == kValue)
-      return collapsedDegrees(element);
-    // On a skewed cell a derivative in x mixes all those in xi.
+    Triple degrees =
+        collapsedDegrees(context.functions.at(symbol.index).element);
+    if (symbol.direction != kValue)
+      degrees = ofGradient(degrees);
+    // A pyramid's first derivatives have lost the factor that a second divides
+    // by.
+    if (isSecondDerivative(symbol.direction) &&
+        block.geometry.shape != Shape::Pyr)
+      degrees = ofGradient(degrees);
+    return degrees;
+  }
+
+  /// On a skewed cell a derivative in x mixes all those in xi.
+  Triple ofGradient(const Triple &ofFunction) const {
     Triple degrees = {};
     for (int direction = 0; direction < dim; ++direction)
-      degrees = larger(degrees, derivativeDegrees(element, direction));
+      degrees = larger(degrees, derivativeDegrees(block.geometry.shape,
+                                                  ofFunction, direction));
     return degrees;
   }
 

@@ -41,13 +41,17 @@ const Basis *basisOf(const Operand &operand) {
 }
 
 llvm::Expected<Element> elementOn(Shape shape, const Basis &basis) {
-  if (!basis.nodes)
-    return llvm::createStringError(
-        "nodes in Gmsh's order or from a file are not supported yet");
   llvm::Expected<Triple> degrees = spread(shape, basis.degrees);
   if (!degrees)
     return degrees.takeError();
-  Element element = {shape, basis.family, *degrees, *basis.nodes};
+  Element element = {shape, basis.family, *degrees, basis.nodes};
+  if (const NodeList *list = basis.list) {
+    if (!list->nodes.empty() && list->dim != dimension(shape))
+      return llvm::createStringError(llvm::formatv(
+          "the nodes in `{0}` have {1}, but a {2} needs {3}", list->path,
+          counted(list->dim, "coordinate"), name(shape), dimension(shape)));
+    element.listedNodes = list->nodes;
+  }
   if (std::optional<std::string> reason = whyInvalid(element))
     return llvm::createStringError(*reason);
   return element;

@@ -28,10 +28,16 @@ Value withNodes(Basis basis, const Operand &nodes, Context &context) {
     basis.nodes = NodeSet::Equispaced;
   else if (function && (*function)->name == "gauss")
     basis.nodes = NodeSet::Gauss;
-  else if ((word && *word == Word::Gmsh) || nodes.as<FileName>())
-    basis.nodes = std::nullopt;
-  else
-    return context.mismatch(nodes, "`equispaced` or `gauss`");
+  else if (word && *word == Word::Gmsh)
+    basis.nodes = NodeSet::Gmsh;
+  else if (const auto *file = nodes.as<FileName>()) {
+    basis.nodes = NodeSet::Listed;
+    basis.list = context.sources.readNodes(file->token);
+    if (!basis.list)
+      return Invalid();
+  } else
+    return context.mismatch(
+        nodes, "`equispaced`, `gauss`, `gmsh` or a quoted file name");
   return basis;
 }
 

@@ -87,7 +87,8 @@ Value Evaluator::evaluateKind(const Expression &expression,
 Value Evaluator::evaluateAtom(const Token &token, const Scope &scope) {
   if (token.kind == TokenKind::Number)
     return Tensor::scalar(context.graph().constant(token.number()));
-  return token.kind == TokenKind::String ? FileName() : lookUp(token, scope);
+  return token.kind == TokenKind::String ? FileName{token}
+                                         : lookUp(token, scope);
 }
 
 std::optional<bool> Evaluator::knownTruth(const Operand &operand) const {
@@ -186,9 +187,27 @@ Value Evaluator::callBuiltin(const Builtin &builtin, const Expression &call,
   if (!others || (named && named->isInvalid()))
     return Invalid();
   llvm::append_range(arguments, *others);
-  Call use = {context, builtin.name, call.range, arguments,
-              named ? &*named : nullptr};
+  auto portsOfFirst = [&] { return portsOf(argumentsOf(call).front(), scope); };
+  Call use = {context,
+              builtin.name,
+              call.range,
+              arguments,
+              named ? &*named : nullptr,
+              portsOfFirst};
   return checked(builtin.evaluate(use), call.range, builtin.name);
+}
+
+std::optional<Ports> Evaluator::portsOf(const Expression &expression,
+                                        const Scope &scope) {
+  Reach reach = names.reachOf(expression, scope.owner);
+  size_t length = textOf(expression.range).size();
+  for (const Scope *inner = &scope; inner->caller; inner = inner->caller) {
+    reach = names.bind(reach, argumentsOf(*inner->call), inner->caller->owner);
+    length += textOf(inner->call->range).size();
+  }
+  if (!context.spend(length, expression.range))
+    return std::nullopt;
+  return portsOf(reach, expression.range);
 }
 
 Value Evaluator::callDef(const Declaration &def, const Expression &call,
@@ -199,7 +218,8 @@ Value Evaluator::callDef(const Declaration &def, const Expression &call,
   if (!arguments)
     return Invalid();
   context.calls.push_back({def.name.text, call.range});
-  Value result = evaluate(*def.value, {def, nullptr, *arguments}).value;
+  Value result =
+      evaluate(*def.value, {def, nullptr, *arguments, &call, &scope}).value;
   context.calls.pop_back();
   return result;
 }

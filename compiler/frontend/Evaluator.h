@@ -17,6 +17,8 @@ struct Signature {
   std::vector<double> defaults = {};
 };
 
+Function functionOf(const Declaration &declaration, const Signature &signature);
+
 /// Evaluates each declaration when it is first needed, and once. So what no
 /// selected operator reaches is not checked.
 ///
@@ -42,6 +44,9 @@ public:
   /// Of a function or a param.
   std::optional<Signature> signatureOf(const Declaration &declaration);
 
+  /// The trial and test functions among those reached, which must exist.
+  std::optional<Ports> portsOf(const Reach &reach, Range use);
+
   /// Whether an operator is on this block.
   bool covers(const Declaration &declaration);
 
@@ -54,6 +59,9 @@ private:
     const Declaration *entry = nullptr;
     /// Within a def.
     llvm::ArrayRef<Operand> arguments = {};
+    /// Within a def: the text of its call, and where that stands.
+    const Expression *call = nullptr;
+    const Scope *caller = nullptr;
   };
 
   Operand evaluate(const Expression &expression, const Scope &scope);
@@ -70,6 +78,8 @@ private:
   std::optional<std::vector<Operand>>
   evaluateArguments(const Expression &call, llvm::ArrayRef<Expression> given,
                     Builtin::Arity arity, const Scope &scope);
+  std::optional<Ports> portsOf(const Expression &expression,
+                               const Scope &scope);
   std::optional<bool> knownTruth(const Operand &operand) const;
   Value checked(Value result, const Place &place, llvm::StringRef operation);
 

@@ -1,11 +1,11 @@
-// Integrals, the arithmetic of forms, and the built-ins that make operators.
+// Integrals, and the arithmetic of forms.
 
 #include "frontend/Forms.h"
 
 #include "frontend/Builtins.h"
 #include "frontend/Degree.h"
 #include "frontend/Discretisation.h"
-#include "frontend/Program.h"
+#include "frontend/RuleChoice.h"
 
 namespace nekc::frontend {
 namespace {
@@ -14,8 +14,8 @@ bool usesPoints(const Context &context, Expr integrand) {
   return llvm::any_of(llvm::make_first_range(context.symbols.usedBy(integrand)),
                       [&](const Symbol &symbol) {
                         return symbol.isFunction() &&
-                               context.elements.at(symbol.index).family ==
-                                   Family::Points;
+                               context.functions.at(symbol.index).space ==
+                                   kPointsSpace;
                       });
 }
 
@@ -24,7 +24,8 @@ std::optional<Sampling> automaticSampling(Context &context,
                                           Expr integrand, const Place &place) {
   Triple degrees = estimateDegrees(context, block, integrand);
   if (std::ranges::max(degrees) <= kMaxRuleDegree)
-    return Sampling{gaussRule(block.geometry.shape, degrees)};
+    return Sampling{
+        cheapestRule(context, block.geometry.shape, degrees, integrand)};
   context
       .error(place,
              "an exact rule for this integrand needs more than {0} points per "
@@ -34,20 +35,9 @@ std::optional<Sampling> automaticSampling(Context &context,
   return std::nullopt;
 }
 
-Value interpolate(const Call &call) {
-  Context &context = call.context;
-  const Tensor *values = context.expectTensor(call[0]);
-  const auto *space = context.expect<Space>(call[1], "a space");
-  const Discretisation *block = context.block(call.range);
-  if (!values || !space || !block)
-    return Invalid();
-  if (space->index != kPointsSpace)
-    return context.fail(call[1].range, "interpolation to a space other than "
-                                       "`points` is not supported yet");
-  if (!block->points)
-    return context.fail(call[1].range, "{0}",
-                        toString(elementOn(*block, *space).takeError()));
-  return Interpolation{*block->points, *values};
+Diagnostic &reportPoints(Context &context, const Place &place) {
+  return context.error(place, "a function in `points` has values only at the "
+                              "points of the block's rule");
 }
 
 } // namespace
@@ -65,21 +55,36 @@ Value integrate(Context &context, const Operand &integrand,
   Quadrature quadrature =
       measure.as<Measure>()->quadrature.value_or(block->quadrature);
   bool isAutomatic = quadrature.kind == Quadrature::Kind::Auto;
+  Shape shape = block->geometry.shape;
   std::optional<Sampling> sampling =
       isAutomatic ? automaticSampling(context, *block, scalar, integrand.range)
-                  : samplingOn(context, block->geometry.shape, quadrature);
+                  : samplingOn(context, shape, quadrature);
   if (!sampling)
     return Invalid();
+  if (quadrature.kind == Quadrature::Kind::Degree &&
+      !usesPoints(context, scalar)) {
+    Triple degrees = {};
+    std::fill_n(degrees.begin(), dimension(shape), quadrature.numbers.front());
+    sampling->rule = cheapestRule(context, shape, degrees, scalar);
+  }
   if (block->points && (isAutomatic || sampling->rule != block->points->rule) &&
       usesPoints(context, scalar)) {
-    context
-        .error({measure.range.Start, {integrand.range, measure.range}},
-               "a function in `points` has values only at the points of the "
-               "block's rule")
+    reportPoints(context,
+                 {measure.range.Start, {integrand.range, measure.range}})
         .hint("integrate with plain `dx`");
     return Invalid();
   }
   return Form{{{*sampling, scalar}}};
+}
+
+bool canSample(Context &context, const Form &form, const Place &place) {
+  for (const Form::Part &part : form.parts)
+    if (usesPoints(context, part.integrand) &&
+        part.sampling.rule != context.discretisation->points->rule) {
+      reportPoints(context, place);
+      return false;
+    }
+  return true;
 }
 
 Value withRule(Context &context, const Operand &rule) {
@@ -118,15 +123,8 @@ Value scale(Context &context, Op op, Form form, const Operand &factor) {
 Builtins formFunctions() {
   return {
       constantBuiltin("dx", Measure()),
-      {"interpolate", {{2, 2}}, interpolate},
       unsupportedBuiltin("ds", "an integral over the boundary"),
       unsupportedBuiltin("dS", "an integral over interior faces"),
-      unsupportedBuiltin("derivative", "the linearisation of a form"),
-      unsupportedBuiltin("action", "a form applied to fields"),
-      unsupportedBuiltin("adjoint", "the transpose of an operator"),
-      unsupportedBuiltin("diagonal", "the diagonal of an operator"),
-      unsupportedBuiltin("matrix", "the assembly of element matrices"),
-      unsupportedBuiltin("inverse_mass", "a solve with the mass matrix"),
   };
 }
 

@@ -11,6 +11,9 @@ namespace nekc::frontend {
 Value integrate(Context &context, const Operand &integrand,
                 const Operand &measure);
 
+/// Whether each function in the form has values at the points that it needs.
+bool canSample(Context &context, const Form &form, const Place &place);
+
 /// `measure(rule)`.
 Value withRule(Context &context, const Operand &rule);
 

@@ -4,6 +4,8 @@
 #define NEKC_FRONTEND_LIMITS_H
 
 #include <cstddef>
+#include <cstdint>
+#include <cstdlib>
 
 namespace nekc::frontend {
 
@@ -27,6 +29,13 @@ inline constexpr int kMaxTensorRank = 8;
 
 /// Of the matrix in `det` and `inv`, which expand by cofactors.
 inline constexpr int kMaxInverseSize = 6;
+
+/// Of an element matrix, and of its part for one pair of components.
+inline constexpr int64_t kMaxMatrixEntries = 1 << 22;
+inline constexpr int64_t kMaxComponentMatrixEntries = 1 << 20;
+
+/// Whether the later levels compile all that the front end can describe.
+inline bool isFinished() { return std::getenv("NEKC_UNFINISHED") != nullptr; }
 
 inline constexpr int kMaxInterleave = 64;
 

@@ -2,8 +2,6 @@
 
 #include "frontend/Names.h"
 
-#include "frontend/Limits.h"
-
 namespace nekc::frontend {
 namespace {
 
@@ -31,6 +29,13 @@ std::vector<Token> nameTokens(llvm::ArrayRef<Declaration> declarations,
 
 } // namespace
 
+Reach &Reach::operator|=(const Reach &other) {
+  functions |= other.functions;
+  open |= other.open;
+  applied |= other.applied;
+  return *this;
+}
+
 Names::Names(llvm::ArrayRef<Declaration> declarations, Diagnostics &diagnostics)
     : all(declarations) {
   reportRepeats(nameTokens(all, [](TokenKind) { return true; }), "declared",
@@ -51,12 +56,16 @@ Names::Names(llvm::ArrayRef<Declaration> declarations, Diagnostics &diagnostics)
   if (diagnostics.hasErrors())
     return;
 
+  for (const Declaration *function : functions())
+    trials.push_back(function->kind == TokenKind::Trial);
   for (const Declaration &declaration : all) {
-    llvm::SmallBitVector found(functions().size());
+    Reach found = {llvm::SmallBitVector(functions().size())};
     if (declaration.isFunction())
-      found.set(indexOf(declaration));
+      found.functions.set(indexOf(declaration));
     else if (declaration.value)
-      collect(*declaration.value, declaration, found);
+      found |= reachOf(*declaration.value, declaration);
+    // An argument is part of the text even where the def ignores it.
+    found.open |= ~found.applied;
     reached[&declaration] = std::move(found);
   }
 }
@@ -89,24 +98,50 @@ const Declaration *Names::findBefore(llvm::StringRef name,
   return found && found < &user ? found : nullptr;
 }
 
-void Names::collect(const Expression &expression, const Declaration &owner,
-                    llvm::SmallBitVector &functions) const {
-  for (const Expression &operand : expression.operands)
-    collect(operand, owner, functions);
-  llvm::StringRef name = expression.token.text;
-  if (expression.kind != Expression::Kind::Atom || findParameter(owner, name))
-    return;
-  if (const Declaration *named = findBefore(name, owner))
-    functions |= reached.at(named);
+Reach Names::withoutTrials(Reach reach) const {
+  reach.functions.reset(trials);
+  return {reach.functions, {}, reach.open | reach.applied};
 }
 
-std::vector<int> Names::functionsReached(const Declaration &declaration,
-                                         TokenKind kind) const {
-  std::vector<int> found;
-  for (unsigned index : reached.at(&declaration).set_bits())
-    if (functions()[index]->kind == kind)
-      found.push_back(static_cast<int>(index));
-  return found;
+Reach Names::bind(const Reach &inner, llvm::ArrayRef<Expression> arguments,
+                  const Declaration &owner) const {
+  Reach outer = {inner.functions};
+  for (auto [i, argument] :
+       llvm::enumerate(arguments.take_front(kMaxParameters))) {
+    if (inner.open[i])
+      outer |= reachOf(argument, owner);
+    else if (inner.applied[i])
+      outer |= withoutTrials(reachOf(argument, owner));
+  }
+  return outer;
+}
+
+Reach Names::reachOf(const Expression &expression,
+                     const Declaration &owner) const {
+  Reach reach;
+  if (expression.kind == Expression::Kind::Atom) {
+    llvm::StringRef name = expression.token.text;
+    if (std::optional<size_t> position = findParameter(owner, name))
+      reach.open.set(*position);
+    else if (const Declaration *named = findBefore(name, owner))
+      reach.functions = reachOf(*named).functions;
+    return reach;
+  }
+  llvm::ArrayRef<Expression> operands = expression.operands;
+  if (expression.kind == Expression::Kind::Call &&
+      operands.front().kind == Expression::Kind::Atom &&
+      !findParameter(owner, operands.front().token.text)) {
+    llvm::StringRef callee = operands.front().token.text;
+    if (const Declaration *named = findBefore(callee, owner))
+      return bind(reachOf(*named), operands.drop_front(), owner);
+    if (callee == "action" && operands.size() > 1) {
+      reach = withoutTrials(reachOf(operands[1], owner));
+      operands = operands.drop_front(2);
+    }
+  }
+  for (const Expression &operand : operands)
+    reach |= reachOf(operand, owner);
+  return reach;
 }
 
 std::optional<size_t> findParameter(const Declaration &declaration,

@@ -4,13 +4,28 @@
 #define NEKC_FRONTEND_NAMES_H
 
 #include "frontend/Diagnostics.h"
+#include "frontend/Limits.h"
 #include "frontend/Syntax.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallBitVector.h"
 #include "llvm/ADT/StringMap.h"
 
+#include <bitset>
+
 namespace nekc::frontend {
+
+/// What a text names, itself or through other declarations. `action` hides the
+/// trial functions in its first argument.
+struct Reach {
+  llvm::SmallBitVector functions;
+  /// Within a def, its parameters: those that stand in the open, and those
+  /// whose trial functions are hidden.
+  std::bitset<kMaxParameters> open = {};
+  std::bitset<kMaxParameters> applied = {};
+
+  Reach &operator|=(const Reach &other);
+};
 
 /// All that is the same for every block.
 class Names {
@@ -43,23 +58,27 @@ public:
     return indices.at(&declaration);
   }
 
-  /// The indices of the functions of one kind that the declaration's text
-  /// names, itself or through other declarations.
-  std::vector<int> functionsReached(const Declaration &declaration,
-                                    TokenKind kind) const;
+  const Reach &reachOf(const Declaration &declaration) const {
+    return reached.at(&declaration);
+  }
+  Reach reachOf(const Expression &expression, const Declaration &owner) const;
+
+  /// A reach within a def, as it is for a call that stands in `owner`.
+  Reach bind(const Reach &inner, llvm::ArrayRef<Expression> arguments,
+             const Declaration &owner) const;
 
 private:
   enum ListId : uint8_t { kBlocks, kSpaces, kFunctions, kParams, kOperators };
 
   void enlist(const Declaration &declaration, Diagnostics &diagnostics);
-  void collect(const Expression &expression, const Declaration &owner,
-               llvm::SmallBitVector &functions) const;
+  Reach withoutTrials(Reach reach) const;
 
   llvm::ArrayRef<Declaration> all;
   llvm::StringMap<const Declaration *> byName;
   std::array<List, kOperators + 1> lists;
   llvm::DenseMap<const Declaration *, int> indices;
-  llvm::DenseMap<const Declaration *, llvm::SmallBitVector> reached;
+  llvm::DenseMap<const Declaration *, Reach> reached;
+  llvm::SmallBitVector trials;
 };
 
 /// The position of a name among a def's parameters.

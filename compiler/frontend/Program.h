@@ -35,6 +35,8 @@ struct Function {
   /// A field that the run time fills, and no user: at each DoF, one over the
   /// number of element entries that the maps send there.
   bool isShare = false;
+
+  bool operator==(const Function &) const = default;
 };
 
 struct Param {
@@ -63,7 +65,7 @@ struct Leaf {
   int index = 0;
   int component = 0;
   /// For functions and coordinates: kValue, the xi to differentiate in, or a
-    /// secondDerivative.
+  /// secondDerivative.
   int direction = kValue;
 
   auto operator<=>(const Leaf &) const = default;
@@ -81,6 +83,8 @@ struct Term {
   int trialFunction = -1;
   int trialComponent = 0;
   int trialDirection = kValue;
+
+  bool operator==(const Term &) const = default;
 };
 
 /// All terms under one rule. Weight and |det J| are part of their values; a
@@ -91,6 +95,8 @@ struct Integral {
   /// derivative. Those in `points` always do.
   bool collocated = false;
   std::vector<Term> terms;
+
+  bool operator==(const Integral &) const = default;
 };
 
 struct Block {
@@ -130,6 +136,8 @@ struct Operator {
     int block = 0;
     /// Empty for a form that is zero.
     std::vector<Integral> integrals;
+
+    bool operator==(const OnBlock &) const = default;
   };
 
   std::string name;
@@ -154,7 +162,7 @@ struct Program {
   std::vector<Function> functions;
   std::vector<Param> params;
   std::vector<Block> blocks;
-  /// Those to compile, in declaration order.
+  /// Those to compile, in declaration order, then the hidden ones.
   std::vector<Operator> operators;
 
   algebra::Graph graph;

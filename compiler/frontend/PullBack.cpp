@@ -10,6 +10,20 @@ bool hasConstantJacobian(const Block &block) {
   return block.affine || dofCount(block.geometry) == dimension(block.shape) + 1;
 }
 
+std::vector<Expr> valuesOf(llvm::ArrayRef<Term> terms) {
+  std::vector<Expr> values;
+  for (const Term &term : terms)
+    values.push_back(term.value);
+  return values;
+}
+
+bool isOnDiagonal(const Term &term, const Ports &ports) {
+  auto position =
+      llvm::find(ports.outputs, term.function) - ports.outputs.begin();
+  return term.trialFunction == ports.inputs[position] &&
+         term.trialComponent == term.component;
+}
+
 } // namespace
 
 PullBack::PullBack(Program &program, const Block &block, Context &context)
@@ -47,6 +61,56 @@ Expr PullBack::jacobianEntry(int component, int direction) {
   return graph.div(along, graph.constant(2));
 }
 
+Expr PullBack::derivativeOf(Leaf function, const Expansion &expansion) {
+  Expr sum = graph.constant(0);
+  for (auto [direction, factor] : expansion) {
+    function.direction = direction;
+    sum = graph.add(sum, graph.mul(leaf(function), factor));
+  }
+  return sum;
+}
+
+/// With K the inverse Jacobian and D f = K_ai K_bj d2f / dxi_a dxi_b,
+/// d2u / dx_i dx_j = D u - (D x_m) K_km du / dxi_k.
+PullBack::Expansion PullBack::expandSecond(int i, int j) {
+  Expansion expansion;
+  auto add = [&](int direction, Expr factor) {
+    Expr &sum =
+        expansion.try_emplace(direction, graph.constant(0)).first->second;
+    sum = graph.add(sum, factor);
+  };
+  for (int a = 0; a < dim; ++a)
+    for (int b = 0; b < dim; ++b)
+      add(secondDerivative(a, b),
+          graph.mul(inverseJacobian.at(a, i), inverseJacobian.at(b, j)));
+  if (hasConstantJacobian(block))
+    return expansion;
+  Tensor curvature = Tensor::generate(dim, [&](int m) {
+    return derivativeOf({Leaf::Kind::Coordinate, 0, m}, expansion);
+  });
+  Tensor correction = contract(graph, inverseJacobian, curvature, 1);
+  for (int k = 0; k < dim; ++k)
+    add(k, graph.neg(correction.entries[k]));
+  return expansion;
+}
+
+const PullBack::Expansion &PullBack::expand(int direction) {
+  auto [entry, isNew] = expansions.try_emplace(direction);
+  Expansion &expansion = entry->second;
+  if (!isNew)
+    return expansion;
+  if (direction == kValue) {
+    expansion[kValue] = graph.constant(1);
+  } else if (isSecondDerivative(direction)) {
+    auto [i, j] = directionsOf(direction);
+    expansion = expandSecond(i, j);
+  } else {
+    for (int k = 0; k < dim; ++k)
+      expansion[k] = inverseJacobian.at(k, direction);
+  }
+  return expansion;
+}
+
 Expr PullBack::diameter() {
   std::optional<Expr> longest;
   auto count = static_cast<int>(vertices(block.shape).size());
@@ -65,24 +129,18 @@ Expr PullBack::diameter() {
 //===----------------------------------------------------------------------===//
 
 Expr PullBack::translate(const Symbol &symbol) {
-  auto ofKind = [&](Leaf::Kind kind, int direction = kValue) {
-    return leaf({kind, symbol.index, symbol.component, direction});
+  auto ofKind = [&](Leaf::Kind kind) {
+    return Leaf{kind, symbol.index, symbol.component};
   };
   switch (symbol.kind) {
   case Symbol::Kind::Coordinate:
-    return ofKind(Leaf::Kind::Coordinate);
+    return leaf(ofKind(Leaf::Kind::Coordinate));
   case Symbol::Kind::Diameter:
     return diameter();
   case Symbol::Kind::Param:
-    return ofKind(Leaf::Kind::Param);
-  case Symbol::Kind::Function: {
-    if (symbol.direction == kValue)
-      return ofKind(Leaf::Kind::Function);
-    Tensor inXi = Tensor::generate(
-        dim, [&](int k) { return ofKind(Leaf::Kind::Function, k); });
-    Tensor column = transpose(inverseJacobian).slice(symbol.direction);
-    return contract(graph, inXi, column, 1).entries.front();
-  }
+    return leaf(ofKind(Leaf::Kind::Param));
+  case Symbol::Kind::Function:
+    return derivativeOf(ofKind(Leaf::Kind::Function), expand(symbol.direction));
   case Symbol::Kind::Test:
     break;
   }
@@ -106,90 +164,103 @@ std::vector<Expr> PullBack::translate(llvm::ArrayRef<Expr> roots) {
 // Terms
 //===----------------------------------------------------------------------===//
 
-std::optional<PullBack::Coefficients>
-PullBack::split(Expr integrand, std::optional<int> output, Range range) {
-  if (output)
-    return Coefficients{{{Symbol::Kind::Test, *output}, integrand}};
-  if (context.symbols.factsOf(integrand).dependence == Dependence::Free) {
-    context.error(range, "a term of this form has no test function");
+std::optional<std::vector<Term>> PullBack::splitByOutput(Expr integrand,
+                                                         Range range) {
+  auto isOutput = [&](unsigned id) {
+    return context.symbols[id].kind == Symbol::Kind::Test;
+  };
+  auto partials = context.gradient(integrand, isOutput, range);
+  if (!partials)
     return std::nullopt;
+  std::vector<Term> terms;
+  for (auto [id, value] : *partials) {
+    Symbol output = context.symbols[id];
+    terms.push_back({output.index, output.component, output.direction, value});
   }
-  Coefficients coefficients;
-  for (auto [symbol, id] : context.symbols.usedBy(integrand)) {
-    if (symbol.kind != Symbol::Kind::Test)
+  return terms;
+}
+
+std::optional<std::vector<Term>>
+PullBack::splitByInput(llvm::ArrayRef<Term> terms, const Operation &operation,
+                       Range range) {
+  std::vector<Expr> values = valuesOf(terms);
+  std::vector<Term> pairs;
+  for (auto [input, id] : context.symbols.usedBy(values)) {
+    if (!operation.ports.isInput(input))
       continue;
-    if (!context.spendOnTraversal(integrand, range))
+    if (!context.spendOnTraversal(values, range) ||
+        !context.spend(terms.size(), range))
       return std::nullopt;
-    Expr coefficient = partialDerivatives(context.graph(), integrand, id)[0];
-    if (!context.symbols.factsOf(coefficient).isFinite) {
-      context.error(range, "a coefficient of this form has no finite value");
-      return std::nullopt;
+    std::vector<Expr> partials =
+        partialDerivatives(context.graph(), values, id);
+    for (auto [term, partial] : llvm::zip_equal(terms, partials)) {
+      Term pair = {term.function, term.component,  term.direction, partial,
+                   input.index,   input.component, input.direction};
+      if (!context.graph().isZero(partial) &&
+          (operation.kind == Operator::Kind::Matrix ||
+           isOnDiagonal(pair, operation.ports)))
+        pairs.push_back(pair);
     }
-    coefficients.emplace(symbol, coefficient);
   }
-  return coefficients;
+  return pairs;
 }
 
 /// Splitting in physical space first applies the inverse Jacobian once to each
 /// finished flux: f_j dv/dx_j = (dxi_k/dx_j f_j) dv/dxi_k.
-std::vector<Term> PullBack::termsOf(const Coefficients &coefficients) {
-  std::vector<Expr> translated =
-      translate(llvm::to_vector(llvm::make_second_range(coefficients)));
-  Coefficients inXi;
-  for (auto [symbol, value] :
-       llvm::zip_equal(llvm::make_first_range(coefficients), translated)) {
-    if (symbol.direction == kValue) {
-      inXi.emplace(symbol, value);
-      continue;
+std::vector<Term> PullBack::inXi(llvm::ArrayRef<Term> terms,
+                                 int Term::*direction) {
+  std::map<std::array<int, 6>, Term> sums;
+  for (const Term &term : terms)
+    for (auto [reference, factor] : expand(term.*direction)) {
+      Term part = term;
+      part.*direction = reference;
+      part.value = graph.mul(factor, term.value);
+      auto [sum, isNew] = sums.try_emplace(
+          {part.function, part.component, part.direction, part.trialFunction,
+           part.trialComponent, part.trialDirection},
+          part);
+      if (!isNew)
+        sum->second.value = graph.add(sum->second.value, part.value);
     }
-    Symbol reference = symbol;
-    for (reference.direction = 0; reference.direction < dim;
-         ++reference.direction) {
-      Expr metric = inverseJacobian.at(reference.direction, symbol.direction);
-      Expr &sum = inXi.try_emplace(reference, graph.constant(0)).first->second;
-      sum = graph.add(sum, graph.mul(metric, value));
-    }
-  }
-  std::vector<Term> terms;
-  for (auto [symbol, value] : inXi)
-    if (!graph.isZero(value))
-      terms.push_back(
-          {symbol.index, symbol.component, symbol.direction, value});
-  return terms;
+  std::vector<Term> result;
+  for (const Term &term : llvm::make_second_range(sums))
+    if (!graph.isZero(term.value))
+      result.push_back(term);
+  return result;
 }
 
 std::optional<std::vector<Integral>>
-PullBack::integralsOf(const Form &form, std::optional<int> output,
-                      Range range) {
+PullBack::integralsOf(const Operation &operation, Range range) {
   Expr weight = leaf({Leaf::Kind::Weight});
   Expr volume = graph.apply(Op::Abs, det);
   std::vector<Integral> integrals;
-  for (const Form::Part &part : form.parts) {
-    std::optional<Coefficients> coefficients =
-        split(part.integrand, output, range);
-    if (!coefficients)
+  for (const Form::Part &part : operation.form.parts) {
+    std::optional<std::vector<Term>> physical =
+        splitByOutput(part.integrand, range);
+    if (physical && operation.kind != Operator::Kind::Form)
+      physical = splitByInput(*physical, operation, range);
+    if (!physical)
       return std::nullopt;
-    std::vector<Term> terms = termsOf(*coefficients);
-    for (Term &term : terms)
-      term.value = graph.mul(weight, graph.mul(volume, term.value));
+    std::vector<Expr> values = valuesOf(*physical);
+    for (Expr value : values)
+      if (!context.symbols.factsOf(value).isFinite) {
+        context.error(range, "a coefficient of this form has no finite value");
+        return std::nullopt;
+      }
+    values = translate(values);
+    for (auto [term, value] : llvm::zip_equal(*physical, values))
+      term.value = value;
+
+    std::vector<Term> terms =
+        inXi(inXi(*physical, &Term::trialDirection), &Term::direction);
+    if (operation.isIntegral)
+      for (Term &term : terms)
+        term.value = graph.mul(weight, graph.mul(volume, term.value));
     if (!terms.empty())
       integrals.push_back(
           {part.sampling.rule, part.sampling.collocated, std::move(terms)});
   }
   return integrals;
-}
-
-std::vector<Integral> PullBack::integralsOf(const Interpolation &interpolation,
-                                            int output) {
-  Coefficients coefficients;
-  for (auto [component, value] : llvm::enumerate(interpolation.values.entries))
-    coefficients.emplace(
-        Symbol{Symbol::Kind::Test, output, static_cast<int>(component)}, value);
-  std::vector<Term> terms = termsOf(coefficients);
-  if (terms.empty())
-    return {};
-  const Sampling &sampling = interpolation.sampling;
-  return {{sampling.rule, sampling.collocated, std::move(terms)}};
 }
 
 } // namespace nekc::frontend

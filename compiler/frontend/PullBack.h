@@ -15,21 +15,24 @@ public:
 
   Expr jacobianDeterminant() const { return det; }
 
-  /// Splits each integrand by test function. Those that have none are tested
-  /// against `output` instead, if there is one.
-  std::optional<std::vector<Integral>>
-  integralsOf(const Form &form, std::optional<int> output, Range range);
-
-  std::vector<Integral> integralsOf(const Interpolation &interpolation,
-                                    int output);
+  /// Splits each integrand by output, and for a diagonal or a matrix by input.
+  std::optional<std::vector<Integral>> integralsOf(const Operation &operation,
+                                                   Range range);
 
 private:
-  /// What multiplies each test symbol, in physical space.
-  using Coefficients = std::map<Symbol, Expr>;
+  /// A derivative in x, as a sum of factors times derivatives in xi.
+  using Expansion = std::map<int, Expr>;
 
-  std::optional<Coefficients> split(Expr integrand, std::optional<int> output,
-                                    Range range);
-  std::vector<Term> termsOf(const Coefficients &coefficients);
+  /// These two give terms over symbols, with directions in x.
+  std::optional<std::vector<Term>> splitByOutput(Expr integrand, Range range);
+  std::optional<std::vector<Term>> splitByInput(llvm::ArrayRef<Term> terms,
+                                                const Operation &operation,
+                                                Range range);
+
+  std::vector<Term> inXi(llvm::ArrayRef<Term> terms, int Term::*direction);
+  const Expansion &expand(int direction);
+  Expansion expandSecond(int i, int j);
+  Expr derivativeOf(Leaf function, const Expansion &expansion);
   std::vector<Expr> translate(llvm::ArrayRef<Expr> roots);
   Expr translate(const Symbol &symbol);
   Expr leaf(const Leaf &leaf);
@@ -46,6 +49,7 @@ private:
   Expr det = 0;
   /// Entry (k, j) is d xi_k / d x_j.
   Tensor inverseJacobian;
+  std::map<int, Expansion> expansions;
 };
 
 } // namespace nekc::frontend

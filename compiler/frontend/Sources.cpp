@@ -43,17 +43,15 @@ llvm::StringRef Sources::keep(llvm::StringRef text, llvm::StringRef name) {
   return buffers.getMemoryBuffer(buffer)->getBuffer();
 }
 
-std::vector<Declaration> Sources::parse(const std::string &path,
-                                        const Place &wanted) {
+std::optional<llvm::StringRef> Sources::read(const std::string &path,
+                                             const Place &wanted) {
   auto refuse = [&](const std::string &reason) {
     diagnostics.error(wanted, "cannot read `{0}`: {1}", path, reason);
-    return std::vector<Declaration>();
+    return std::nullopt;
   };
   fs::file_status status;
   if (std::error_code error = fs::status(path, status))
     return refuse(error.message());
-  if (!filesRead.insert(status.getUniqueID()).second)
-    return {};
   if (!fs::is_regular_file(status) && status.type() != fs::file_type::fifo_file)
     return refuse("it is not a file");
   // A large file is mapped, not read.
@@ -68,7 +66,28 @@ std::vector<Declaration> Sources::parse(const std::string &path,
   pathsRead.push_back(path);
   llvm::StringRef text = (*contents)->getBuffer();
   text.consume_front("\xEF\xBB\xBF"); // The byte order mark.
-  return parseFile(keep(text, path), diagnostics);
+  return keep(text, path);
+}
+
+std::vector<Declaration> Sources::parse(const std::string &path,
+                                        const Place &wanted) {
+  fs::UniqueID id;
+  if (!fs::getUniqueID(path, id) && !filesRead.insert(id).second)
+    return {};
+  std::optional<llvm::StringRef> text = read(path, wanted);
+  return text ? parseFile(*text, diagnostics) : std::vector<Declaration>();
+}
+
+const NodeList *Sources::readNodes(const Token &file) {
+  std::optional<std::string> path = find(file, positionOf(file).file);
+  if (!path)
+    return nullptr;
+  auto [entry, isNew] = nodeLists.try_emplace(*path);
+  std::optional<NodeList> &list = entry->second;
+  if (isNew)
+    if (std::optional<llvm::StringRef> text = read(*path, file.range()))
+      list = parseNodes(*path, *text, diagnostics);
+  return list ? &*list : nullptr;
 }
 
 std::optional<std::string> Sources::find(const Token &file,

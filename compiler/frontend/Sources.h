@@ -5,10 +5,12 @@
 
 #include "frontend/Diagnostics.h"
 #include "frontend/Frontend.h"
+#include "frontend/NodeList.h"
 #include "frontend/Syntax.h"
 
 #include "llvm/Support/FileSystem/UniqueID.h"
 
+#include <map>
 #include <set>
 
 namespace nekc::frontend {
@@ -26,6 +28,9 @@ public:
   /// const by its -D.
   std::vector<Declaration> load();
 
+  /// Of a file that is searched like an import. Null after an error.
+  const NodeList *readNodes(const Token &file);
+
   /// Of the files that were read, in order.
   llvm::ArrayRef<std::string> paths() const { return pathsRead; }
 
@@ -37,6 +42,8 @@ public:
 
 private:
   llvm::StringRef keep(llvm::StringRef text, llvm::StringRef name);
+  std::optional<llvm::StringRef> read(const std::string &path,
+                                      const Place &wanted);
   /// Nothing, for a file that was read before.
   std::vector<Declaration> parse(const std::string &path, const Place &wanted);
   std::optional<std::string> find(const Token &file, llvm::StringRef importer);
@@ -49,6 +56,7 @@ private:
   llvm::SourceMgr buffers;
   std::set<llvm::sys::fs::UniqueID> filesRead;
   std::vector<std::string> pathsRead;
+  std::map<std::string, std::optional<NodeList>> nodeLists;
 };
 
 } // namespace nekc::frontend

@@ -9,18 +9,22 @@ namespace {
 struct SymbolDerivative {
   Context &context;
   int direction;
-  bool metDerivative = false;
+  bool metSecondDerivative = false;
 
   Expr operator()(unsigned leaf) {
     Symbol symbol = context.symbols[leaf];
     if (symbol.kind == Symbol::Kind::Coordinate)
       return context.graph().constant(symbol.component == direction ? 1 : 0);
-    if (!symbol.isFunction() ||
-        context.elements.at(symbol.index).degrees == Triple{})
+    if (!symbol.isFunction())
       return context.graph().constant(0);
-    metDerivative |= symbol.direction != kValue;
-    symbol.direction = direction;
-    return context.symbols.leaf(symbol);
+    if (isSecondDerivative(symbol.direction)) {
+      metSecondDerivative = true;
+      return context.graph().constant(0);
+    }
+    symbol.direction = symbol.direction == kValue
+                           ? direction
+                           : secondDerivative(symbol.direction, direction);
+    return context.valueOf(symbol);
   }
 };
 
@@ -37,9 +41,9 @@ std::optional<Tensor> gradient(const Call &call, const Tensor &a, int dim) {
       return std::nullopt;
     SymbolDerivative ofSymbol = {context, direction};
     byDirection.push_back(differentiate(call.graph(), a.entries, ofSymbol));
-    if (ofSymbol.metDerivative) {
+    if (ofSymbol.metSecondDerivative) {
       context.error(call.range,
-                    "second derivatives of functions are not supported yet");
+                    "a function can be differentiated at most twice");
       return std::nullopt;
     }
   }

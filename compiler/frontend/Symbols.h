@@ -16,9 +16,9 @@ using algebra::Dependence;
 /// What a leaf stands for before the pull-back to the reference cell.
 struct Symbol {
   enum class Kind : uint8_t {
-    /// Trial function or field `index`.
+    /// Input function or field `index`.
     Function,
-    /// Test function `index`.
+    /// Output function `index`.
     Test,
     /// x.
     Coordinate,
@@ -31,7 +31,7 @@ struct Symbol {
   Kind kind = Kind::Function;
   int index = 0;
   int component = 0;
-  /// For functions: kValue, or the x to differentiate in.
+  /// For functions: kValue, the x to differentiate in, or a secondDerivative.
   int direction = kValue;
 
   bool isFunction() const {

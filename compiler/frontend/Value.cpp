@@ -24,7 +24,7 @@ struct Describer {
   Text operator()(Invalid) const { return "an error"; }
   Text operator()(const Tensor &t) const { return describeTensor(t.extents); }
   Text operator()(Condition) const { return "a condition"; }
-  Text operator()(FileName) const { return "a string"; }
+  Text operator()(const FileName &) const { return "a string"; }
   Text operator()(Word word) const {
     return word == Word::Affine ? "a geometry" : "a set of nodes";
   }
@@ -35,7 +35,12 @@ struct Describer {
   Text operator()(Layout) const { return "a layout"; }
   Text operator()(const Measure &) const { return "a measure"; }
   Text operator()(const Form &) const { return "a form"; }
-  Text operator()(const Interpolation &) const { return "an interpolation"; }
+  Text operator()(const Operation &operation) const {
+    if (operation.kind != Operator::Kind::Form)
+      return operation.kind == Operator::Kind::Matrix ? "an element matrix"
+                                                      : "a diagonal";
+    return operation.maker == "adjoint" ? "an adjoint" : "an interpolation";
+  }
   Text operator()(const void *) const {
     return "a function without its arguments";
   }
@@ -49,8 +54,8 @@ llvm::SmallVector<Expr> scalarsOf(const Value &value) {
     scalars.append(tensor->entries);
   else if (const auto *condition = std::get_if<Condition>(&value))
     scalars = {condition->expr};
-  else if (const auto *interpolation = std::get_if<Interpolation>(&value))
-    scalars.append(interpolation->values.entries);
+  else if (const auto *operation = std::get_if<Operation>(&value))
+    scalars = scalarsOf(operation->form);
   else if (const auto *form = std::get_if<Form>(&value))
     for (const Form::Part &part : form->parts)
       scalars.push_back(part.integrand);

@@ -3,9 +3,10 @@
 #ifndef NEKC_FRONTEND_VALUE_H
 #define NEKC_FRONTEND_VALUE_H
 
-#include "element/Element.h"
 #include "frontend/Diagnostics.h"
-#include "frontend/Tensor.h"
+#include "frontend/Lexer.h"
+#include "frontend/Program.h"
+#include "frontend/Symbols.h"
 
 #include <variant>
 
@@ -13,6 +14,7 @@ namespace nekc::frontend {
 
 struct Builtin;
 struct Declaration;
+struct NodeList;
 
 /// The value of whatever had an error. It spreads, and causes no further ones.
 struct Invalid {};
@@ -22,7 +24,9 @@ struct Condition {
 };
 
 /// A string, which names a file.
-struct FileName {};
+struct FileName {
+  Token token;
+};
 
 /// A built-in name that stands only for itself.
 enum class Word : uint8_t { Affine, Equispaced, Gmsh };
@@ -34,9 +38,10 @@ using PerDirection = llvm::SmallVector<int, 3>;
 struct Basis {
   Family family = Family::Lagrange;
   PerDirection degrees;
-  /// Missing for a set that is not supported.
-  std::optional<NodeSet> nodes = NodeSet::Default;
+  NodeSet nodes = NodeSet::Default;
   Range origin;
+  /// For NodeSet::Listed.
+  const NodeList *list = nullptr;
 };
 
 struct Space {
@@ -84,16 +89,33 @@ struct Form {
   llvm::SmallVector<Part, 1> parts;
 };
 
-/// Values at the block's points.
-struct Interpolation {
-  Sampling sampling;
-  Tensor values;
+/// The functions in an operator's x and y, by index.
+struct Ports {
+  std::vector<int> inputs;
+  std::vector<int> outputs;
+
+  bool isInput(const Symbol &symbol) const {
+    return symbol.kind == Symbol::Kind::Function &&
+           llvm::is_contained(inputs, symbol.index);
+  }
+};
+
+/// An operator that knows its ports, where a form has those of its text.
+struct Operation {
+  /// Whatever their declared roles, outputs are its test symbols.
+  Form form;
+  Ports ports;
+  /// The built-in that made it.
+  llvm::StringRef maker = {};
+  Operator::Kind kind = Operator::Kind::Form;
+  /// An interpolation and its adjoint sum over points without weights.
+  bool isIntegral = true;
 };
 
 /// The last two are functions: built in, and a `def`.
 using Value = std::variant<Invalid, Tensor, Condition, FileName, Word, Shape,
                            Basis, Space, Quadrature, Layout, Measure, Form,
-                           Interpolation, const Builtin *, const Declaration *>;
+                           Operation, const Builtin *, const Declaration *>;
 
 /// A value, and the text that gave it.
 struct Operand {
