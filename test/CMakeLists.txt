@@ -19,3 +19,8 @@ add_subdirectory(frontend)
 add_subdirectory(runtime)
 add_subdirectory(simulator)
 add_subdirectory(gpu)
+
+option(NEKC_BUILD_FUZZER "Build the front end's libFuzzer target" OFF)
+if(NEKC_BUILD_FUZZER)
+  add_subdirectory(fuzz)
+endif()
