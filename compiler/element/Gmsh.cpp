@@ -85,9 +85,10 @@ static std::vector<Triple> gmshLattice(Shape shape, int degree) {
   if (degree <= 0)
     return std::vector<Triple>(degree == 0 ? 1 : 0);
   Topology topology = topologyOf(shape);
-  std::vector<Triple> indices;
-  for (auto [i, j, k] : topology.corners)
-    indices.push_back({i * degree, j * degree, k * degree});
+  std::vector<Triple> indices = topology.corners;
+  for (Triple &index : indices)
+    for (int &steps : index)
+      steps *= degree;
   for (const std::vector<int> &part : topology.parts) {
     Triple origin = topology.corners[part[0]];
     Triple next = topology.corners[part[1]];
