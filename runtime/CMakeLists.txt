@@ -10,7 +10,9 @@ add_library(nek SHARED
   src/Module.cpp
   src/Plan.cpp
   src/Reduction.cpp
+  src/Repeats.cpp
   src/Scatter.cpp
+  src/Shares.cpp
   src/State.cpp)
 add_library(nekc::nek ALIAS nek)
 target_include_directories(nek PUBLIC include)

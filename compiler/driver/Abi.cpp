@@ -19,9 +19,26 @@ const nir::KernelInfo *Abi::findKernel(Target target, nir::KernelRole role,
   return found == kernels(target).end() ? nullptr : &*found;
 }
 
+std::vector<size_t> Abi::visibleOperators() const {
+  std::vector<size_t> indices;
+  for (auto [index, op] : enumerate(program.operators))
+    if (!op.hidden)
+      indices.push_back(index);
+  return indices;
+}
+
 int Abi::localDofs(size_t block, size_t space) const {
   const std::optional<Element> &element = program.blocks[block].elements[space];
   return element ? dofCount(*element) : 0;
+}
+
+int64_t Abi::localSize(size_t block, ArrayRef<int> functions) const {
+  int64_t size = 0;
+  for (int index : functions) {
+    const Function &function = program.functions[index];
+    size += int64_t{function.components} * localDofs(block, function.space);
+  }
+  return size;
 }
 
 std::string Abi::slotName(const nir::Slot &slot) const {
@@ -30,8 +47,11 @@ std::string Abi::slotName(const nir::Slot &slot) const {
     return "in_" + program.functions[slot.index].name;
   case nir::SlotKind::Output:
     return "out_" + program.functions[slot.index].name;
-  case nir::SlotKind::Field:
-    return "field_" + program.functions[slot.index].name;
+  case nir::SlotKind::Field: {
+    const Function &field = program.functions[slot.index];
+    return field.isShare ? "share_" + program.spaces[field.space]
+                         : "field_" + field.name;
+  }
   case nir::SlotKind::Param:
     return "param_" + program.params[slot.index].name;
   case nir::SlotKind::Coordinates:

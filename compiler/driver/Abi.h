@@ -38,8 +38,19 @@ struct Abi {
                                     size_t block,
                                     std::optional<size_t> subject = {}) const;
 
+  /// The indices of those that are not hidden.
+  std::vector<size_t> visibleOperators() const;
+
   /// Of a space on a block; 0 where it does not exist there.
   int localDofs(size_t block, size_t space) const;
+
+  /// Of these functions on a block, with all their components.
+  int64_t localSize(size_t block, llvm::ArrayRef<int> functions) const;
+
+  /// The rows times the columns of an element's matrix.
+  int64_t matrixEntries(size_t block, const Operator &op) const {
+    return localSize(block, op.outputs) * localSize(block, op.columns);
+  }
 
   /// What a kernel's argument is called in C: in_u, param_mu, stored.
   std::string slotName(const nir::Slot &slot) const;

@@ -28,6 +28,7 @@ nekc_library(nekc-driver
   RegisterUse.cpp
   Targets.cpp
   Toolkit.cpp
+  VectorMath.cpp
   Workspace.cpp
   LINK nekc-frontend nekc-irgen nekc-pipeline nekc-llvm)
 target_include_directories(nekc-driver PRIVATE

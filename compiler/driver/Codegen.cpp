@@ -3,6 +3,7 @@
 #include "driver/Codegen.h"
 
 #include "driver/Machine.h"
+#include "driver/VectorMath.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
@@ -49,6 +50,7 @@ void optimize(Module &module, const Cpu &cpu) {
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
   module.setPICLevel(PICLevel::BigPIC);
+  useVectorMath(module, cpu);
   for (Function &function : module)
     if (!function.isDeclaration())
       bindToCpu(function, cpu, *machine);

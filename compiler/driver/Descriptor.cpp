@@ -197,7 +197,8 @@ Record<nek_function>
 DescriptorBuilder::describeFunction(const Function &function) {
   return Record<nek_function>(context)
       .point(&nek_function::name, string(function.name))
-      .set(&nek_function::role, function.role)
+      .set(&nek_function::role,
+           function.isShare ? NEK_SHARE : static_cast<nek_role>(function.role))
       .set(&nek_function::space, function.space)
       .set(&nek_function::n_components, function.components);
 }
@@ -229,6 +230,18 @@ Record<nek_block_operator> DescriptorBuilder::describeBlockOperator(size_t op,
       .nest(&nek_block_operator::gpu, describeKernels(Target::Cuda, op, block));
 }
 
+static nek_result resultOf(const Operator &op) {
+  switch (op.kind) {
+  case Operator::Kind::Form:
+    return op.isNumber ? NEK_RESULT_NUMBER : NEK_RESULT_FUNCTIONS;
+  case Operator::Kind::Diagonal:
+    return NEK_RESULT_DIAGONAL;
+  case Operator::Kind::Matrix:
+    return NEK_RESULT_MATRIX;
+  }
+  llvm_unreachable("unknown kind of operator");
+}
+
 Record<nek_operator> DescriptorBuilder::describeOperator(size_t index) {
   const Operator &op = program.operators[index];
   return Record<nek_operator>(context)
@@ -237,7 +250,11 @@ Record<nek_operator> DescriptorBuilder::describeOperator(size_t index) {
       .point(&nek_operator::inputs, integers(op.inputs))
       .set(&nek_operator::n_outputs, op.outputs.size())
       .point(&nek_operator::outputs, integers(op.outputs))
-      .set(&nek_operator::is_number, op.isNumber)
+      .set(&nek_operator::result, resultOf(op))
+      .set(&nek_operator::n_columns, op.columns.size())
+      .point(&nek_operator::columns, integers(op.columns))
+      .set(&nek_operator::action, op.action)
+      .set(&nek_operator::is_hidden, op.hidden)
       .set(&nek_operator::n_blocks, op.blocks.size())
       .point(&nek_operator::blocks, records(op.blocks.size(), [&](size_t i) {
         return describeBlockOperator(index, op.blocks[i].block);

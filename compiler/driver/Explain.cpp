@@ -33,6 +33,10 @@ static void printRow(llvm::raw_ostream &out, StringRef topic,
 }
 
 static std::string describe(const Rule &rule) {
+  if (rule.family == PointFamily::Nodes)
+    return formatv("nodes: {0} points, with no weights", pointCount(rule));
+  if (rule.family == PointFamily::Symmetric)
+    return formatv("symmetric: {0} points", pointCount(rule));
   llvm::SmallVector<std::string> counts;
   for (int direction = 0; direction < dimension(rule.shape); ++direction)
     counts.push_back(std::to_string(rule.counts[direction]));
@@ -41,12 +45,20 @@ static std::string describe(const Rule &rule) {
                  llvm::join(counts, ", "), pointCount(rule));
 }
 
+/// A hidden operator's own name means nothing to the user.
+static std::string nameOfOperator(const Program &program, int index) {
+  if (!program.operators[index].hidden)
+    return program.operators[index].name;
+  return "the operator behind the diagonal " +
+         std::ranges::find(program.operators, index, &Operator::action)->name;
+}
+
 static std::string purpose(const Program &program, const KernelInfo &kernel) {
   switch (kernel.role) {
   case KernelRole::Apply:
-    return "applies " + program.operators[kernel.subject].name;
+    return "applies " + nameOfOperator(program, kernel.subject);
   case KernelRole::Setup:
-    return "sets up " + program.operators[kernel.subject].name;
+    return "sets up " + nameOfOperator(program, kernel.subject);
   case KernelRole::Jacobian:
     return "checks the geometry";
   case KernelRole::Nodes:
@@ -107,7 +119,13 @@ static void printKernel(llvm::raw_ostream &out, const Compilation &compiled,
     arguments.push_back(abi.slotName(slot));
   if (belongsToOperator(kernel)) {
     printRow(out, "arguments", llvm::join(arguments, ", "));
-    printRules(out, abi.program.operators[kernel.subject], kernel.block);
+    const Operator &op = abi.program.operators[kernel.subject];
+    if (op.kind == Operator::Kind::Matrix)
+      printRow(out, "matrix",
+               formatv("{0} rows, {1} columns",
+                       abi.localSize(kernel.block, op.outputs),
+                       abi.localSize(kernel.block, op.columns)));
+    printRules(out, op, kernel.block);
   }
   for (const auto &[topic, text] : kernel.notes)
     printRow(out, topic, text);

@@ -97,7 +97,7 @@ private:
   void writeArguments(const std::string &name, const KernelInfo &kernel);
   template <typename Value>
   void writeConstant(const std::string &name, const Value &value);
-  std::string describe(const nir::Slot &slot, int block) const;
+  std::string describe(const nir::Slot &slot, const KernelInfo &kernel) const;
 
   /// Reserves a name for `origin`. Members of different structs may share one,
   /// but a macro would replace them.
@@ -155,16 +155,23 @@ void HeaderWriter::writeBlock(size_t index) {
   }
 }
 
-std::string HeaderWriter::describe(const nir::Slot &slot, int block) const {
+std::string HeaderWriter::describe(const nir::Slot &slot,
+                                   const KernelInfo &kernel) const {
   if (slot.kind == SlotKind::Stored)
     return "from _setup to _apply";
   if (slot.kind == SlotKind::Coordinates)
     return formatv("[element][{0}][{1}]",
-                   dofCount(program.blocks[block].geometry), program.dim);
+                   dofCount(program.blocks[kernel.block].geometry),
+                   program.dim);
   if (slot.kind == SlotKind::Param)
     return formatv("[{0}]", program.params[slot.index].size);
+  if (slot.kind == SlotKind::Output &&
+      program.operators[kernel.subject].kind == Operator::Kind::Matrix)
+    return "[element][row][column], with no map";
   const Function &function = program.functions[slot.index];
   std::string space = "in " + program.spaces[function.space];
+  if (function.isShare)
+    return space + ": 1 / the number of map entries that name the DoF, or 1";
   if (function.components == 1)
     return space;
   return formatv("{0}, with {1} components", space, function.components);
@@ -178,7 +185,7 @@ void HeaderWriter::writeArguments(const std::string &name,
     std::string member = abi.slotName(slot);
     claim(member, /*isMember=*/true);
     out << formatv("  nek_array {0}; /* {1} */\n", member,
-                   describe(slot, kernel.block));
+                   describe(slot, kernel));
   }
   out << "} " << name << ";\n";
 }
@@ -205,6 +212,15 @@ void HeaderWriter::writeGpuKernel(const KernelInfo &kernel) {
   writeArguments(stem + "_arguments", kernel);
 }
 
+/// What a caller of the bare kernels has left to do.
+static StringRef remark(const Operator &op) {
+  if (op.kind == Operator::Kind::Diagonal)
+    return "\n   It sums the elements' diagonals. Where a map names one DoF "
+           "twice in an\n   element, the entries that couple the two are "
+           "missing; libnek adds them.";
+  return op.isNumber ? " Its value is the sum of the output." : "";
+}
+
 void HeaderWriter::writeOperator(size_t index, int block) {
   const Operator &op = program.operators[index];
   const std::string &blockName = program.blocks[block].name;
@@ -215,8 +231,11 @@ void HeaderWriter::writeOperator(size_t index, int block) {
   for (Target target : abi.targets) {
     const bool isCpu = target == Target::Cpu;
     out << formatv("\n/* Operator {0} on block {1}{2}.{3} */\n", op.name,
-                   blockName, isCpu ? "" : ", for CUDA",
-                   op.isNumber ? " Its value is the sum of the output." : "");
+                   blockName, isCpu ? "" : ", for CUDA", remark(op));
+    if (op.kind == Operator::Kind::Matrix && target == abi.targets.front()) {
+      writeConstant(stem + "_rows", abi.localSize(block, op.outputs));
+      writeConstant(stem + "_columns", abi.localSize(block, op.columns));
+    }
     const KernelInfo *apply =
         abi.findKernel(target, KernelRole::Apply, block, index);
     if (isCpu)
@@ -247,8 +266,8 @@ HeaderWriter::write(llvm::raw_ostream &diagnostics) {
 
   for (size_t block = 0; block < program.blocks.size(); ++block)
     writeBlock(block);
-  for (auto [index, op] : llvm::enumerate(program.operators))
-    for (const Operator::OnBlock &onBlock : op.blocks)
+  for (size_t index : abi.visibleOperators())
+    for (const Operator::OnBlock &onBlock : program.operators[index].blocks)
       writeOperator(index, onBlock.block);
   out << kClosing;
 

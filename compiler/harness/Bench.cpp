@@ -4,6 +4,7 @@
 
 #include "harness/Jit.h"
 #include "harness/Roofline.h"
+#include "harness/Sampling.h"
 #include "harness/Timing.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -61,7 +62,15 @@ public:
   Expected<Result> run();
 
 private:
+  bool isMatrix() const { return op.result == NEK_RESULT_MATRIX; }
+  /// The values that count, for one element of each of the operator's blocks.
+  double valuesPerElement() const;
+  /// On each block, if no DoF is shared.
+  int64_t looseCount() const;
+
   void makeLooseElements();
+  /// The grid's boxes in each direction, for maps on these spaces.
+  int64_t gridSide(const std::set<int> &spaces) const;
   Error makeGrid();
 
   /// A space's DoFs, with shared ones counted once for each element, or once.
@@ -85,23 +94,54 @@ private:
 
 } // namespace
 
-void Benchmark::makeLooseElements() {
-  const std::vector<Operator::OnBlock> &blocks =
-      program.operators[index].blocks;
-  double dofs = 0;
-  for (const Operator::OnBlock &onBlock : blocks)
-    for (int64_t function : counted)
-      dofs += program.functions[function].components *
-              module.abi.localDofs(onBlock.block,
-                                   program.functions[function].space);
+double Benchmark::valuesPerElement() const {
+  const Operator &described = program.operators[index];
+  const std::vector<int> functions(counted.begin(), counted.end());
+  int64_t values = 0;
+  for (const Operator::OnBlock &onBlock : described.blocks)
+    values += isMatrix() ? module.abi.matrixEntries(onBlock.block, described)
+                         : module.abi.localSize(onBlock.block, functions);
+  return static_cast<double>(values);
+}
 
-  const int64_t count = std::max(1L, std::lround(options.dofs / dofs));
+int64_t Benchmark::looseCount() const {
+  return options.elements.value_or(
+      std::max(1L, std::lround(options.dofs / valuesPerElement())));
+}
+
+void Benchmark::makeLooseElements() {
   domain.meshes.resize(program.blocks.size());
-  for (const Operator::OnBlock &onBlock : blocks) {
+  for (const Operator::OnBlock &onBlock : program.operators[index].blocks) {
     const Block &block = program.blocks[onBlock.block];
     domain.meshes[onBlock.block] =
-        looseElements(block.geometry, block.affine, count, random);
+        looseElements(block.geometry, block.affine, looseCount(), random);
   }
+  for (int64_t function : usedFunctions(op)) {
+    const int space = program.functions[function].space;
+    domain.unities[space] = functionOne(program, domain.meshes, space);
+  }
+}
+
+int64_t Benchmark::gridSide(const std::set<int> &spaces) const {
+  const Block &block = program.blocks.front();
+  const Grid box(block.shape, 1);
+  auto side = [&](double count) { return std::pow(count, 1.0 / program.dim); };
+  if (options.elements || isMatrix())
+    return std::lround(
+        side(static_cast<double>(looseCount()) / box.cellsPerBox()));
+
+  // A scalar function of degree p has (n p + 1)^dim DoFs on n^dim boxes.
+  double components = 0, perBox = 0;
+  for (int64_t function : counted) {
+    const Function &described = program.functions[function];
+    if (!spaces.contains(described.space))
+      continue;
+    components += described.components;
+    perBox +=
+        described.components * box.dofsPerBox(*block.elements[described.space]);
+  }
+  return std::lround((side(options.dofs / components) - 1) /
+                     side(perBox / components));
 }
 
 Error Benchmark::makeGrid() {
@@ -128,22 +168,7 @@ Error Benchmark::makeGrid() {
         "--mapped needs a `lagrange` space, and operator `{0}` has none",
         op.name));
 
-  // A scalar function of degree p has (n p + 1)^dim DoFs on n^dim boxes.
-  double components = 0, perBox = 0;
-  for (int64_t function : counted) {
-    const Function &described = program.functions[function];
-    if (!spaces.contains(described.space))
-      continue;
-    components += described.components;
-    perBox += described.components *
-              Grid(block.shape, 1).dofsPerBox(*block.elements[described.space]);
-  }
-  auto side = [&](double count) {
-    return std::pow(count / components, 1.0 / program.dim);
-  };
-  Grid grid(block.shape,
-            std::max(1L, std::lround((side(options.dofs) - 1) / side(perBox))));
-
+  Grid grid(block.shape, std::max<int64_t>(1, gridSide(spaces)));
   domain.meshes = {grid.mesh(block.geometry, block.affine, random)};
   for (int space : spaces)
     domain.maps[space] = grid.number(*block.elements[space]);
@@ -166,7 +191,8 @@ int64_t Benchmark::bytesThroughMaps(const nir::KernelInfo &kernel) const {
   int64_t values = 0;
   std::set<int> spaces;
   for (const nir::Slot &slot : kernel.slots) {
-    if (slot.kind > nir::SlotKind::Field)
+    if (slot.kind > nir::SlotKind::Field ||
+        (slot.kind == nir::SlotKind::Output && isMatrix()))
       continue;
     const Function &function = program.functions[slot.index];
     values += function.components *
@@ -181,6 +207,11 @@ int64_t Benchmark::bytesThroughMaps(const nir::KernelInfo &kernel) const {
 }
 
 Expected<Result> Benchmark::run() {
+  if (static_cast<double>(options.elements.value_or(0)) * valuesPerElement() >
+      kMaxDofs)
+    return createStringError(
+        formatv("--elements gives operator `{0}` more than {1:f0} values",
+                op.name, kMaxDofs));
   if (!options.mapped)
     makeLooseElements();
   else if (Error error = makeGrid())
@@ -189,14 +220,18 @@ Expected<Result> Benchmark::run() {
   Result result;
   result.name = op.name;
   result.target = target;
-  for (int64_t function : counted)
-    result.dofs += program.functions[function].components *
-                   uniqueDofs(program.functions[function].space);
+  if (!isMatrix())
+    for (int64_t function : counted)
+      result.dofs += program.functions[function].components *
+                     uniqueDofs(program.functions[function].space);
   for (const Operator::OnBlock &onBlock : program.operators[index].blocks) {
     const nir::KernelInfo &kernel = *module.abi.findKernel(
         target, nir::KernelRole::Apply, onBlock.block, index);
     const int64_t elements = domain.meshes[onBlock.block].elements;
     result.elements += elements;
+    if (isMatrix())
+      result.dofs += elements * module.abi.matrixEntries(
+                                    onBlock.block, program.operators[index]);
     result.flops += elements * kernel.flops;
     result.bytes += elements * kernel.bytes + bytesThroughMaps(kernel);
   }
@@ -233,6 +268,7 @@ static void printJson(const LoadedModule &module,
         {"dofs", result.dofs},
         {"seconds", result.timing.seconds},
         {"mdofs_per_second", result.rate(result.dofs) / 1e6},
+        {"elements_per_second", result.rate(result.elements)},
         {"gflops_per_second", result.rate(result.flops) / 1e9},
         {"gbytes_per_second", result.rate(result.bytes) / 1e9},
         {"peak_gflops_per_second",
@@ -280,14 +316,17 @@ Error bench(const CompileOptions &options, const BenchOptions &bench,
             llvm::raw_ostream &out, llvm::raw_ostream &diagnostics) {
   if (!(bench.dofs >= 1 && bench.dofs <= kMaxDofs))
     return createStringError("--dofs must be from 1 to %.0f", kMaxDofs);
+  if (bench.elements && *bench.elements < 1)
+    return createStringError("--elements must be at least 1");
   if (!(bench.seconds >= 0 && bench.seconds <= kMaxSeconds))
     return createStringError("--seconds must be from 0 to %.0f", kMaxSeconds);
 
   auto runAll = [&](const LoadedModule &module) -> Error {
-    const size_t count = module.abi.program.operators.size();
+    const std::vector<size_t> operators = module.abi.visibleOperators();
+    const size_t count = operators.size();
     std::vector<Result> results;
     for (Target target : module.abi.targets) {
-      for (size_t index = 0; index < count; ++index)
+      for (size_t index : operators)
         if (Error error = Benchmark(module, target, index, bench)
                               .run()
                               .moveInto(results.emplace_back()))

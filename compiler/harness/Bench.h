@@ -12,6 +12,8 @@ namespace nekc::harness {
 struct BenchOptions {
   /// The size to come close to.
   double dofs = 1e6;
+  /// Of each block, in place of `dofs`.
+  std::optional<int64_t> elements;
   /// How long to repeat each operator.
   double seconds = 0.4;
   /// A conforming grid with a continuous numbering, in place of loose elements.

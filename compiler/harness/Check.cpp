@@ -155,19 +155,20 @@ Error check(const CompileOptions &options, llvm::raw_ostream &out,
             llvm::raw_ostream &diagnostics) {
   auto checkAll = [&](const LoadedModule &module) -> Error {
     const Program &program = module.abi.program;
+    const std::vector<size_t> operators = module.abi.visibleOperators();
     size_t column = 0;
-    for (const Operator &op : program.operators)
-      column = std::max(column, op.name.size() + 2);
+    for (size_t index : operators)
+      column = std::max(column, program.operators[index].name.size() + 2);
 
     DenseEvaluator dense(program);
     int failures = 0;
-    for (auto [index, op] : llvm::enumerate(program.operators)) {
+    for (size_t index : operators) {
       bool isGood = true;
       for (Target target : module.abi.targets) {
         std::string verdict;
         llvm::raw_string_ostream line(verdict);
         isGood &= checkOperator(module, target, dense, index, line);
-        out << llvm::left_justify(op.name, column);
+        out << llvm::left_justify(program.operators[index].name, column);
         if (module.abi.targets.size() > 1)
           out << formatv("{0,-6}", deviceName(target));
         (out << verdict).flush();
@@ -176,8 +177,8 @@ Error check(const CompileOptions &options, llvm::raw_ostream &out,
     }
     if (failures == 0)
       return Error::success();
-    return llvm::createStringError(formatv("{0} of {1} operators failed",
-                                           failures, program.operators.size()));
+    return llvm::createStringError(
+        formatv("{0} of {1} operators failed", failures, operators.size()));
   };
   return withLoadedModule(options, diagnostics, checkAll);
 }

@@ -3,8 +3,8 @@
 #include "harness/Dense.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
-#include <cmath>
 #include <numeric>
 
 namespace nekc::harness {
@@ -43,9 +43,11 @@ static void addRow(Table &to, int row, double factor, const Table &from,
 
 /// Solves df/d eta_d = sum_{i <= d} (d xi_i / d eta_d) df/d xi_i for its last
 /// term, with the left side from the interpolant through the points.
-Table DenseEvaluator::collocate(const Element &element, const Rule &rule,
-                                int direction) {
-  const Table &values = basis(element, rule, kValue, false);
+static Table collocate(const Table &values, const Rule &rule, int direction) {
+  if (isSecondDerivative(direction)) {
+    auto [first, second] = directionsOf(direction);
+    return collocate(collocate(values, rule, first), rule, second);
+  }
   const Table derivative = collocationDerivative(rule, direction);
   const std::vector<double> last =
       collapseDerivative(rule, direction, direction);
@@ -58,7 +60,7 @@ Table DenseEvaluator::collocate(const Element &element, const Rule &rule,
              point + (other - here) * strideOf(rule, direction));
   }
   for (int i = 0; i < direction; ++i) {
-    const Table &earlier = basis(element, rule, i, true);
+    const Table earlier = collocate(values, rule, i);
     const std::vector<double> factor = collapseDerivative(rule, i, direction);
     for (int point = 0; point < result.rows; ++point)
       addRow(result, point, -factor[point] / last[point], earlier, point);
@@ -82,12 +84,35 @@ const Table &DenseEvaluator::basis(const Element &element, const Rule &rule,
     return table;
 
   if (collocated)
-    table = collocate(element, rule, direction);
+    table = collocate(basis(element, rule, kValue, false), rule, direction);
   else if (isPoints)
     table = identity(pointCount(rule));
   else
     table = tabulate(element, referencePoints(rule), direction);
   return table;
+}
+
+/// Where each function starts among them, and where they end.
+template <typename SizeOfSpace>
+static std::pair<std::map<int, int64_t>, int64_t>
+lineUp(const Program &program, llvm::ArrayRef<int> functions,
+       SizeOfSpace sizeOfSpace) {
+  std::map<int, int64_t> starts;
+  int64_t size = 0;
+  for (int index : functions) {
+    const Function &function = program.functions[index];
+    starts[index] = size;
+    size += function.components * sizeOfSpace(function.space);
+  }
+  return {starts, size};
+}
+
+static auto lineUpOnElement(const Program &program, const Block &block,
+                            llvm::ArrayRef<int> functions) {
+  return lineUp(program, functions, [&](int space) {
+    const std::optional<Element> &element = block.elements[space];
+    return element ? dofCount(*element) : 0;
+  });
 }
 
 /// One integral on one element.
@@ -98,10 +123,13 @@ public:
       : evaluator(evaluator), program(evaluator.program), sample(sample),
         block(program.blocks[blockIndex]), blockIndex(blockIndex),
         element(element), integral(integral), rule(integral.rule),
-        leaves(program.leaves.size()) {}
+        leaves(program.leaves.size()), integrands(evaluateTerms()) {}
 
-  /// `starts` has each test function's position in the result.
-  void addTo(DenseResult &result, const std::map<int, int64_t> &starts);
+  /// `starts` has each output's position in the result.
+  void addForm(DenseResult &result, const std::map<int, int64_t> &starts);
+  void addDiagonal(DenseResult &result, const std::map<int, int64_t> &starts);
+  /// The element's matrix is at `start` in the result.
+  void addMatrix(DenseResult &result, const Operator &op, int64_t start);
 
 private:
   const Table &basisOf(int function, int direction) {
@@ -113,8 +141,13 @@ private:
   std::vector<int64_t> placesOf(int function, int component) const;
 
   std::vector<double> coordinates(int component) const;
-  std::vector<double> weightsAtPoints() const;
   std::vector<double> atPoints(const Leaf &leaf);
+  std::vector<std::vector<double>> evaluateTerms();
+
+  /// Adds what a term gives to the element's entries (i, j), for each pair to
+  /// which `placeOf(i, j)` gives a place in the result.
+  template <typename PlaceOf>
+  void addPairs(DenseResult &result, size_t index, PlaceOf placeOf);
 
   DenseEvaluator &evaluator;
   const Program &program;
@@ -126,6 +159,8 @@ private:
   const Rule &rule;
   /// By leaf id, filled on first use.
   std::vector<std::vector<double>> leaves;
+  /// By point, then term.
+  std::vector<std::vector<double>> integrands;
 };
 
 static std::vector<double> multiply(const Table &table,
@@ -159,16 +194,6 @@ DenseEvaluator::OnElement::coordinates(int component) const {
   return values;
 }
 
-std::vector<double> DenseEvaluator::OnElement::weightsAtPoints() const {
-  std::vector<double> product(pointCount(rule), 1);
-  for (int direction = 0; direction < program.dim; ++direction) {
-    const std::vector<double> factors = weights(rule, direction);
-    for (auto [point, weight] : llvm::enumerate(product))
-      weight *= factors[indexAlong(rule, direction, static_cast<int>(point))];
-  }
-  return product;
-}
-
 std::vector<double> DenseEvaluator::OnElement::atPoints(const Leaf &leaf) {
   auto everywhere = [&](double value) {
     return std::vector<double>(pointCount(rule), value);
@@ -190,58 +215,113 @@ std::vector<double> DenseEvaluator::OnElement::atPoints(const Leaf &leaf) {
   case Leaf::Kind::Param:
     return everywhere(sample.params[leaf.index][leaf.component]);
   case Leaf::Kind::Weight:
-    return weightsAtPoints();
+    return pointWeights(rule);
   }
   llvm_unreachable("unknown kind of leaf");
 }
 
-void DenseEvaluator::OnElement::addTo(DenseResult &result,
-                                      const std::map<int, int64_t> &starts) {
+std::vector<std::vector<double>> DenseEvaluator::OnElement::evaluateTerms() {
   llvm::SmallVector<algebra::Expr> roots;
   for (const Term &term : integral.terms)
     roots.push_back(term.value);
 
-  std::vector<std::vector<double>> integrands(pointCount(rule));
-  for (size_t point = 0; point < integrands.size(); ++point)
-    integrands[point] =
-        algebra::evaluate(program.graph, roots, [&](unsigned id) {
-          if (leaves[id].empty())
-            leaves[id] = atPoints(program.leaves[id]);
-          return leaves[id][point];
-        });
+  std::vector<std::vector<double>> values(pointCount(rule));
+  for (size_t point = 0; point < values.size(); ++point)
+    values[point] = algebra::evaluate(program.graph, roots, [&](unsigned id) {
+      if (leaves[id].empty())
+        leaves[id] = atPoints(program.leaves[id]);
+      return leaves[id][point];
+    });
+  return values;
+}
 
+void DenseEvaluator::OnElement::addForm(DenseResult &result,
+                                        const std::map<int, int64_t> &starts) {
   for (auto [index, term] : llvm::enumerate(integral.terms)) {
     const Table &test = basisOf(term.function, term.direction);
     const std::vector<int64_t> places = placesOf(term.function, term.component);
     const int64_t start = starts.at(term.function);
-    for (int point = 0; point < test.rows; ++point) {
-      for (int dof = 0; dof < test.columns; ++dof) {
-        double share = integrands[point][index] * test(point, dof);
-        result.y[start + places[dof]] += share;
-        result.magnitudes[start + places[dof]] += std::abs(share);
-      }
-    }
+    for (int point = 0; point < test.rows; ++point)
+      for (int dof = 0; dof < test.columns; ++dof)
+        result.add(start + places[dof],
+                   integrands[point][index] * test(point, dof));
+  }
+}
+
+template <typename PlaceOf>
+void DenseEvaluator::OnElement::addPairs(DenseResult &result, size_t index,
+                                         PlaceOf placeOf) {
+  const Term &term = integral.terms[index];
+  const Table &test = basisOf(term.function, term.direction);
+  const Table &trial = basisOf(term.trialFunction, term.trialDirection);
+  for (int i = 0; i < test.columns; ++i)
+    for (int j = 0; j < trial.columns; ++j)
+      if (std::optional<int64_t> place = placeOf(i, j))
+        for (int point = 0; point < test.rows; ++point)
+          result.add(*place, integrands[point][index] * test(point, i) *
+                                 trial(point, j));
+}
+
+void DenseEvaluator::OnElement::addDiagonal(
+    DenseResult &result, const std::map<int, int64_t> &starts) {
+  for (auto [index, term] : llvm::enumerate(integral.terms)) {
+    const std::vector<int64_t> places = placesOf(term.function, term.component);
+    const int64_t start = starts.at(term.function);
+    addPairs(result, index, [&](int i, int j) {
+      return places[i] == places[j] ? std::optional(start + places[i])
+                                    : std::nullopt;
+    });
+  }
+}
+
+void DenseEvaluator::OnElement::addMatrix(DenseResult &result,
+                                          const Operator &op, int64_t start) {
+  const auto [rows, height] = lineUpOnElement(program, block, op.outputs);
+  const auto [columns, width] = lineUpOnElement(program, block, op.columns);
+  for (auto [index, term] : llvm::enumerate(integral.terms)) {
+    auto offsetOf = [&](int function, int64_t component) {
+      return component * basisOf(function, kValue).columns;
+    };
+    const int64_t row =
+        rows.at(term.function) + offsetOf(term.function, term.component);
+    const int64_t column = columns.at(term.trialFunction) +
+                           offsetOf(term.trialFunction, term.trialComponent);
+    addPairs(result, index, [&](int i, int j) {
+      return start + (element * height + row + i) * width + column + j;
+    });
   }
 }
 
 DenseResult DenseEvaluator::apply(const Operator &op, const Sample &sample) {
-  std::map<int, int64_t> starts;
-  int64_t size = 0;
-  for (int output : op.outputs) {
-    const Function &function = program.functions[output];
-    starts[output] = size;
-    size += function.components * sample.numberings[function.space].size;
-  }
+  const auto [starts, size] = lineUp(program, op.outputs, [&](int space) {
+    return sample.numberings[space].size;
+  });
+  std::vector<int64_t> matrixStarts = {0};
+  for (auto [block, mesh] : llvm::zip_equal(program.blocks, sample.meshes))
+    matrixStarts.push_back(
+        matrixStarts.back() +
+        mesh.elements * lineUpOnElement(program, block, op.outputs).second *
+            lineUpOnElement(program, block, op.columns).second);
 
-  DenseResult result{std::vector<double>(size), std::vector<double>(size)};
-  for (const auto &[block, integrals] : op.blocks)
-    for (int64_t element = 0; element < sample.meshes[block].elements;
-         ++element)
-      for (const Integral &integral : integrals)
-        OnElement(*this, sample, block, element, integral)
-            .addTo(result, starts);
-  if (op.isNumber)
-    return {{llvm::sum_of(result.y)}, {llvm::sum_of(result.magnitudes)}};
+  DenseResult result(op.kind == Operator::Kind::Matrix ? matrixStarts.back()
+                                                       : size);
+  for (const auto &[block, integrals] : op.blocks) {
+    for (int64_t element : llvm::seq(sample.meshes[block].elements)) {
+      for (const Integral &integral : integrals) {
+        OnElement local(*this, sample, block, element, integral);
+        if (op.kind == Operator::Kind::Form)
+          local.addForm(result, starts);
+        else if (op.kind == Operator::Kind::Diagonal)
+          local.addDiagonal(result, starts);
+        else
+          local.addMatrix(result, op, matrixStarts[block]);
+      }
+    }
+  }
+  if (op.isNumber) {
+    result.y = {llvm::sum_of(result.y)};
+    result.magnitudes = {llvm::sum_of(result.magnitudes)};
+  }
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include "frontend/Program.h"
 #include "harness/Mesh.h"
 
+#include <cmath>
 #include <map>
 
 namespace nekc::harness {
@@ -16,12 +17,19 @@ struct Sample {
   std::vector<Mesh> meshes;
   /// By space, whether that has a map or a layout.
   std::vector<Numbering> numberings;
-  /// By function, as [component][dof]; empty for test functions.
+  /// By function, as [component][dof].
   std::vector<std::vector<double>> functions;
   std::vector<std::vector<double>> params;
 };
 
 struct DenseResult {
+  explicit DenseResult(int64_t size) : y(size), magnitudes(size) {}
+
+  void add(int64_t place, double term) {
+    y[place] += term;
+    magnitudes[place] += std::abs(term);
+  }
+
   std::vector<double> y;
   /// For each entry, the sum of the absolute values of what was added to it.
   std::vector<double> magnitudes;
@@ -39,7 +47,6 @@ private:
   /// Points by DoFs.
   const Table &basis(const Element &element, const Rule &rule, int direction,
                      bool collocated);
-  Table collocate(const Element &element, const Rule &rule, int direction);
 
   const Program &program;
   std::map<std::tuple<Element, Rule, int, bool>, Table> tables;

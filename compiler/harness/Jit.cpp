@@ -2,6 +2,8 @@
 
 #include "harness/Jit.h"
 
+#include "driver/VectorMath.h"
+
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 
 #include <chrono>
@@ -26,6 +28,10 @@ Error withLoadedModule(const CompileOptions &options,
   auto jit = llvm::orc::LLJITBuilder().create();
   if (!jit)
     return jit.takeError();
+  auto vectorMath = (*jit)->loadPlatformDynamicLibrary(kVectorMathLibrary);
+  if (!vectorMath)
+    return vectorMath.takeError();
+  (*jit)->getMainJITDylib().addToLinkOrder(*vectorMath);
   if (Error error = (*jit)->addObjectFile(
           llvm::MemoryBuffer::getMemBufferCopy(compiled->output, abi.prefix)))
     return error;

@@ -67,6 +67,13 @@ static std::vector<int> simplexDirections(Shape shape) {
   return directions;
 }
 
+int Grid::cellsPerBox() const {
+  int orders = 1;
+  for (int k = 2; k <= std::ssize(simplexDirections(shape)); ++k)
+    orders *= k;
+  return orders;
+}
+
 std::vector<Point> Grid::nodesInBox(const Element &element) const {
   // Kuhn's triangulation: a cell for each order of the coordinates' sizes.
   const std::vector<Point> reference = nodes(element);
@@ -105,7 +112,7 @@ Mesh Grid::mesh(const Element &geometry, bool affine, Random &random) const {
   }
 
   const std::vector<Point> places = nodesInBox(geometry);
-  Mesh mesh{boxes * std::ssize(places) / dofCount(geometry),
+  Mesh mesh{boxes * cellsPerBox(),
             std::vector<double>(boxes * places.size() * dim)};
   for (int64_t box = 0; box < boxes; ++box) {
     for (unsigned corner = 0; corner < 1U << dim; ++corner) {

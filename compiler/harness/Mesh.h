@@ -32,6 +32,8 @@ class Grid {
 public:
   Grid(Shape shape, int64_t n);
 
+  int cellsPerBox() const;
+
   /// Unless `affine`, interior vertices move by up to 0.15 of a box.
   Mesh mesh(const Element &geometry, bool affine, Random &random) const;
 

@@ -27,32 +27,9 @@ static std::vector<double> unity(const Element &element) {
   return dofs;
 }
 
-namespace {
-
-class Sampler {
-public:
-  explicit Sampler(const Program &program) : program(program) {}
-
-  Sample draw(int width, bool useMaps, Distribution distribution);
-
-private:
-  /// By block; empty where the space does not exist.
-  std::vector<std::vector<double>> unities(size_t space) const;
-
-  Numbering layOut(size_t space) const;
-  Numbering drawMap(size_t space);
-  std::vector<double> drawFunction(const Function &function,
-                                   Distribution distribution);
-  std::vector<double> drawParam(const Param &param);
-
-  const Program &program;
-  Random random;
-  Sample sample;
-};
-
-} // namespace
-
-std::vector<std::vector<double>> Sampler::unities(size_t space) const {
+/// By block; empty where the space does not exist.
+static std::vector<std::vector<double>> unities(const Program &program,
+                                                size_t space) {
   std::vector<std::vector<double>> byBlock;
   for (const Block &block : program.blocks) {
     const std::optional<Element> &element = block.elements[space];
@@ -61,9 +38,10 @@ std::vector<std::vector<double>> Sampler::unities(size_t space) const {
   return byBlock;
 }
 
-Numbering Sampler::layOut(size_t space) const {
+static Numbering layOut(const Program &program, llvm::ArrayRef<Mesh> meshes,
+                        size_t space) {
   Numbering numbering;
-  for (auto [block, mesh] : llvm::zip_equal(program.blocks, sample.meshes)) {
+  for (auto [block, mesh] : llvm::zip_equal(program.blocks, meshes)) {
     const std::optional<Element> &element = block.elements[space];
     const int64_t dofs = element ? dofCount(*element) : 0;
     const int64_t group = block.interleave;
@@ -77,11 +55,59 @@ Numbering Sampler::layOut(size_t space) const {
   return numbering;
 }
 
+/// NaN where no element has a DoF.
+static std::vector<double>
+functionOne(const Program &program, const Numbering &numbering, size_t space) {
+  std::vector<double> values(numbering.size, NAN);
+  for (auto [one, places] :
+       llvm::zip_equal(unities(program, space), numbering.byBlock))
+    for (auto [index, place] : llvm::enumerate(places))
+      values[place] = one[index % one.size()];
+  return values;
+}
+
+std::vector<double> functionOne(const Program &program,
+                                llvm::ArrayRef<Mesh> meshes, size_t space) {
+  return functionOne(program, layOut(program, meshes, space), space);
+}
+
+static std::vector<double> shares(const Numbering &numbering) {
+  std::vector<double> values(numbering.size);
+  for (const std::vector<int32_t> &places : numbering.byBlock)
+    for (int32_t place : places)
+      ++values[place];
+  for (double &value : values)
+    value = 1 / value;
+  return values;
+}
+
+namespace {
+
+class Sampler {
+public:
+  explicit Sampler(const Program &program) : program(program) {}
+
+  Sample draw(int width, bool useMaps, Distribution distribution);
+
+private:
+  Numbering drawMap(size_t space);
+  std::vector<double> drawFunction(const Function &function,
+                                   Distribution distribution);
+  std::vector<double> drawParam(const Param &param);
+
+  const Program &program;
+  Random random;
+  Sample sample;
+};
+
+} // namespace
+
 Numbering Sampler::drawMap(size_t space) {
   // Only DoFs with one value in the function 1 are joined, so that it survives.
   std::map<double, std::vector<int32_t>> byValue;
   Numbering numbering;
-  for (auto [one, mesh] : llvm::zip_equal(unities(space), sample.meshes)) {
+  for (auto [one, mesh] :
+       llvm::zip_equal(unities(program, space), sample.meshes)) {
     std::vector<int32_t> &map = numbering.byBlock.emplace_back();
     for (int64_t element = 0; element < mesh.elements; ++element) {
       for (double value : one) {
@@ -105,17 +131,16 @@ Numbering Sampler::drawMap(size_t space) {
 
 std::vector<double> Sampler::drawFunction(const Function &function,
                                           Distribution distribution) {
-  if (function.role == Function::Role::Test)
-    return {};
   const Numbering &numbering = sample.numberings[function.space];
-  std::vector<double> values(function.components * numbering.size, NAN);
-  for (auto [one, places] :
-       llvm::zip_equal(unities(function.space), numbering.byBlock))
-    for (int component = 0; component < function.components; ++component)
-      for (auto [index, place] : llvm::enumerate(places))
-        values[component * numbering.size + place] =
-            distribution.mean * one[index % one.size()] +
-            distribution.spread * random.uniform();
+  if (function.isShare)
+    return shares(numbering);
+  const std::vector<double> one =
+      functionOne(program, numbering, function.space);
+  std::vector<double> values;
+  for (int component = 0; component < function.components; ++component)
+    for (double dof : one)
+      values.push_back(distribution.mean * dof +
+                       distribution.spread * random.uniform());
   return values;
 }
 
@@ -140,8 +165,9 @@ Sample Sampler::draw(int width, bool useMaps, Distribution distribution) {
         looseElements(block.geometry, block.affine, count, random));
   }
   for (size_t space = 0; space < program.spaces.size(); ++space)
-    sample.numberings.push_back(useMaps && takesMap(space) ? drawMap(space)
-                                                           : layOut(space));
+    sample.numberings.push_back(useMaps && takesMap(space)
+                                    ? drawMap(space)
+                                    : layOut(program, sample.meshes, space));
   for (const Function &function : program.functions)
     sample.functions.push_back(drawFunction(function, distribution));
   for (const Param &param : program.params)

@@ -16,9 +16,13 @@ struct Distribution {
 /// Whether a sample with `useMaps` gives the space a map.
 inline bool takesMap(size_t space) { return space > kPointsSpace; }
 
+/// The DoFs of the function 1 in a space without a map, on these meshes.
+std::vector<double> functionOne(const Program &program,
+                                llvm::ArrayRef<Mesh> meshes, size_t space);
+
 /// Each block ends in a partial batch, after a whole one of `width` elements.
-/// Maps share DoFs between
-/// elements and inside them, and miss one. What no element uses is NaN.
+/// Maps share DoFs between elements and inside them, and miss one. What no
+/// element uses is NaN.
 Sample drawSample(const Program &program, int width, bool useMaps,
                   Distribution distribution);
 

@@ -19,6 +19,8 @@ struct Domain {
   std::vector<Mesh> meshes;
   /// By space, for those that have a map.
   std::map<int64_t, Numbering> maps;
+  /// By space: the DoFs of the function 1, where they are not all ones.
+  std::map<int64_t, std::vector<double>> unities = {};
 };
 
 /// Throws `std::runtime_error`, with libnek's message.

@@ -4,6 +4,7 @@
 
 #include "harness/Stopwatch.h"
 
+#include <cmath>
 #include <deque>
 #include <optional>
 #include <string_view>
@@ -43,11 +44,29 @@ std::vector<int64_t> countedFunctions(const nek_module &module,
   return outputs;
 }
 
-/// Nearly constant and positive, which keeps most nonlinear forms finite.
-static std::vector<double> drawValues(int64_t count, Random &random) {
-  std::vector<double> values(count);
-  for (double &value : values)
-    value = 1 + 1e-6 * random.uniform();
+/// Inside the domains of most functions, and at none of their special points.
+static constexpr double kPlainValue = 0.7;
+
+/// Appends a nearly constant function, which keeps log(det(I + grad(w))) and
+/// most other nonlinear forms finite.
+static void drawFunction(const nek_module &module, int64_t function,
+                         const Domain &domain, Session &session, Random &random,
+                         std::vector<double> &values) {
+  auto unity = domain.unities.find(module.functions[function].space);
+  for (int64_t i = 0, size = session.functionSize(function); i < size; ++i) {
+    double one = unity == domain.unities.end()
+                     ? 1
+                     : unity->second[i % unity->second.size()];
+    values.push_back(kPlainValue * one + 1e-6 * random.uniform());
+  }
+}
+
+/// Positive; and positive definite, if it is a square matrix.
+static std::vector<double> plainParam(int64_t size) {
+  const int64_t side = std::lround(std::sqrt(size));
+  std::vector<double> values(size, kPlainValue / 4);
+  for (int64_t i = 0; i < size; i += side + 1)
+    values[i] = kPlainValue;
   return values;
 }
 
@@ -66,11 +85,12 @@ Timing timeOperator(const nek_module &module, const char *device,
 
   for (int64_t param : slotsOfKind(op, NEK_SLOT_PARAM))
     if (!module.params[param].defaults)
-      session->setParam(param,
-                        std::vector<double>(module.params[param].size, 1));
+      session->setParam(param, plainParam(module.params[param].size));
   for (int64_t field : slotsOfKind(op, NEK_SLOT_FIELD)) {
-    std::vector<double> values =
-        drawValues(session->functionSize(field), random);
+    if (module.functions[field].role == NEK_SHARE)
+      continue;
+    std::vector<double> values;
+    drawFunction(module, field, domain, *session, random, values);
     setup += timeOnce([&] { session->setField(field, values); }, clock);
   }
 
@@ -82,7 +102,10 @@ Timing timeOperator(const nek_module &module, const char *device,
                  : session->allocate(size);
   };
   const Session::Vector x = allocate(sizes.input), y = allocate(sizes.output);
-  session->write(x, drawValues(x.size, random));
+  std::vector<double> values;
+  for (int64_t input : std::span(op.inputs, op.n_inputs))
+    drawFunction(module, input, domain, *session, random, values);
+  session->write(x, values);
   auto apply = [&] { session->apply(op, x, y); };
   double first = timeOnce(apply, clock);
   double best = timeBest(apply, budget, clock);

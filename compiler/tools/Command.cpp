@@ -192,8 +192,14 @@ static void addOutputOptions(CLI::App &app, Request &request) {
 }
 
 static void addBenchOptions(CLI::App &app, harness::BenchOptions &options) {
-  app.add_option("--dofs", options.dofs, "Size of the problem (default: 1e6)")
-      ->type_name("N");
+  CLI::Option *dofs = app.add_option("--dofs", options.dofs,
+                                     "Size of the problem (default: 1e6)")
+                          ->type_name("N");
+  app.add_option_function<int64_t>(
+         "--elements", [&options](int64_t count) { options.elements = count; },
+         "Its size as the elements of each block")
+      ->type_name("N")
+      ->excludes(dofs);
   app.add_option("--seconds", options.seconds,
                  "Time to spend on each operator (default: 0.4)")
       ->type_name("S");

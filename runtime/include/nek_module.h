@@ -12,7 +12,7 @@
 extern "C" {
 #endif
 
-#define NEK_ABI_VERSION 1
+#define NEK_ABI_VERSION 2
 
 /* Scratch and stored data start at a multiple of this many bytes. */
 #define NEK_ALIGNMENT 64
@@ -91,7 +91,10 @@ typedef struct nek_block {
   int64_t n_samples;
 } nek_block;
 
-typedef enum nek_role { NEK_TRIAL, NEK_TEST, NEK_FIELD } nek_role;
+/* An adjoint reads test functions and writes trial functions. A share is a
+   field that follows from the maps: at each DoF, one over the number of their
+   entries that name it, and 1 in a space without a map. */
+typedef enum nek_role { NEK_TRIAL, NEK_TEST, NEK_FIELD, NEK_SHARE } nek_role;
 
 typedef struct nek_function {
   const char *name;
@@ -123,17 +126,34 @@ typedef struct nek_block_operator {
   nek_kernels gpu;
 } nek_block_operator;
 
+/* What an operator's kernels write. */
+typedef enum nek_result {
+  NEK_RESULT_FUNCTIONS,
+  /* Each element's part, as a function in the space `element`. The operator's
+     value is their sum. */
+  NEK_RESULT_NUMBER,
+  /* The diagonals of the element matrices, as functions. Where a map names one
+     DoF twice in an element, the assembled diagonal also has the entries that
+     couple the two. */
+  NEK_RESULT_DIAGONAL,
+  /* [element][row][column], in one slot that takes no map. Rows run over the
+     outputs, as [function][component][local dof], and columns likewise. */
+  NEK_RESULT_MATRIX
+} nek_result;
+
 typedef struct nek_operator {
   const char *name;
   int64_t n_inputs;
   const int64_t *inputs; /* functions, in the order of x */
   int64_t n_outputs;
   const int64_t *outputs; /* functions, in the order of y */
-  /* If 1, the kernels give each element's share as a function in the space
-     `element`, and the operator's value is their sum. */
-  int64_t is_number;
+  int64_t result;         /* a nek_result */
   int64_t n_blocks;
   const nek_block_operator *blocks;
+  int64_t n_columns;
+  const int64_t *columns; /* of a diagonal or matrix: its operator's inputs */
+  int64_t action;         /* of a diagonal: the index of its operator */
+  int64_t is_hidden;      /* 1 if it is only there as a diagonal's action */
 } nek_operator;
 
 /* The built-in spaces come first. */

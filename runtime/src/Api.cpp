@@ -23,7 +23,7 @@ struct nek_context {
         state(module, *device) {
     plans.reserve(module.n_operators);
     for (const nek_operator &op : view(module.operators, module.n_operators))
-      plans.emplace_back(state, scatters, op);
+      plans.emplace_back(state, caches, op);
   }
 
   Plan &plan(const char *name) { return plans[findOperator(module, name)]; }
@@ -31,7 +31,7 @@ struct nek_context {
   const nek_module &module;
   std::unique_ptr<Device> device;
   State state;
-  ScatterCache scatters;
+  MapCaches caches;
   std::vector<Plan> plans;
   /// What nek_malloc gave, by address.
   std::unordered_map<const void *, Buffer> allocations;

@@ -27,4 +27,19 @@ void Buffer::resize(Device &device, int64_t count, int64_t valueBytes) {
   memory = {fresh, Release{&device, wanted}};
 }
 
+void Buffer::assignReals(Device &device, std::span<const double> values,
+                         int64_t valueBytes) {
+  if (valueBytes == sizeof(double))
+    assign(device, values);
+  else
+    assign(device, std::vector<float>(values.begin(), values.end()));
+}
+
+std::vector<double> Buffer::readReals(int64_t valueBytes) const {
+  if (valueBytes == sizeof(double))
+    return read<double>();
+  std::vector<float> values = read<float>();
+  return {values.begin(), values.end()};
+}
+
 } // namespace nek

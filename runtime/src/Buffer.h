@@ -6,6 +6,7 @@
 #include "Device.h"
 
 #include <ranges>
+#include <span>
 #include <vector>
 
 namespace nek {
@@ -23,6 +24,11 @@ public:
     if (memory)
       device.copy(data(), values.data(), bytes());
   }
+
+  /// As `assign`, with the values rounded to floats if `valueBytes` says so.
+  void assignReals(Device &device, std::span<const double> values,
+                   int64_t valueBytes);
+  std::vector<double> readReals(int64_t valueBytes) const;
 
   /// A copy in host memory.
   template <typename T>

@@ -40,8 +40,9 @@ void sumSegmentsOf(const SegmentSum &sum) {
     auto *from = static_cast<const Real *>(sum.source) + c * sum.sourceStride;
     for (int64_t i = 0; i < sum.count; ++i) {
       Real &total = to[sum.index ? sum.index[i] : i];
-      double terms =
-          std::accumulate(from + sum.start[i], from + sum.start[i + 1], 0.0);
+      double terms = sum.start ? std::accumulate(from + sum.start[i],
+                                                 from + sum.start[i + 1], 0.0)
+                               : from[i];
       total = static_cast<Real>(sum.add ? total + terms : terms);
     }
   }

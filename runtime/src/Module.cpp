@@ -52,8 +52,23 @@ int64_t findField(const nek_module &module, const char *name) {
 }
 
 int64_t findOperator(const nek_module &module, const char *name) {
-  return find("operator", name, module.n_operators,
-              [&](int64_t i) { return module.operators[i].name; });
+  return find("operator", name, module.n_operators, [&](int64_t i) {
+    const nek_operator &op = module.operators[i];
+    return op.is_hidden ? nullptr : op.name;
+  });
+}
+
+int64_t matrixEntries(const nek_module &module, const nek_operator &op,
+                      int64_t block) {
+  auto extent = [&](const int64_t *functions, int64_t count) {
+    int64_t sum = 0;
+    for (int64_t index : view(functions, count)) {
+      const nek_function &function = module.functions[index];
+      sum += function.n_components * localDofs(module, block, function.space);
+    }
+    return sum;
+  };
+  return extent(op.outputs, op.n_outputs) * extent(op.columns, op.n_columns);
 }
 
 std::vector<const nek_kernel *>

@@ -29,6 +29,10 @@ inline int64_t localDofs(const nek_module &module, int64_t block,
   return module.blocks[block].elements[space].n_dofs;
 }
 
+/// The entries of an element's matrix on a block.
+int64_t matrixEntries(const nek_module &module, const nek_operator &op,
+                      int64_t block);
+
 /// Each gives an index, or fails and lists the names that exist.
 int64_t findBlock(const nek_module &module, const char *name);
 int64_t findSpace(const nek_module &module, const char *name);

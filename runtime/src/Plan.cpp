@@ -23,10 +23,10 @@ bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
 
 } // namespace
 
-Plan::Plan(const State &state, ScatterCache &scatters, const nek_operator &op)
-    : state(state), device(state.device), scatters(scatters), op(op),
+Plan::Plan(const State &state, MapCaches &caches, const nek_operator &op)
+    : state(state), device(state.device), caches(caches), op(op),
       valueBytes(state.module.value_bytes), parts(op.n_blocks),
-      shares(device, valueBytes) {
+      sum(device, valueBytes), repeats(state, op) {
   for (int64_t i = 0; i < op.n_blocks; ++i) {
     parts[i].block = op.blocks[i].block;
     parts[i].kernels = &device.kernelsOf(op.blocks[i]);
@@ -44,12 +44,24 @@ int64_t Plan::offsetOf(std::span<const int64_t> functions,
   return offset;
 }
 
+int64_t Plan::matrixOffset(int64_t block) const {
+  int64_t offset = 0;
+  for (int64_t earlier = 0; earlier < block; ++earlier)
+    if (int64_t entries = matrixEntries(state.module, op, earlier))
+      offset += entries * state.elementCount(earlier);
+  return offset;
+}
+
 int64_t Plan::inputSize() const {
   return offsetOf(view(op.inputs, op.n_inputs), kEnd);
 }
 
 int64_t Plan::outputSize() const {
-  return op.is_number ? 1 : offsetOf(view(op.outputs, op.n_outputs), kEnd);
+  if (op.result == NEK_RESULT_NUMBER)
+    return 1;
+  if (op.result == NEK_RESULT_MATRIX)
+    return matrixOffset(state.module.n_blocks);
+  return offsetOf(view(op.outputs, op.n_outputs), kEnd);
 }
 
 void Plan::bind(Call &call, const nek_kernel &kernel, const Part &part) const {
@@ -77,14 +89,20 @@ void Plan::bind(Call &call, const nek_kernel &kernel, const Part &part) const {
       call.inputs.push_back(port(op.inputs, op.n_inputs));
       break;
     case NEK_SLOT_OUTPUT:
-      if (op.is_number)
-        argument.data = shares.terms() + part.firstElement * valueBytes;
+      if (op.result == NEK_RESULT_NUMBER)
+        argument.data = sum.terms() + part.firstElement * valueBytes;
+      else if (op.result == NEK_RESULT_MATRIX)
+        call.outputs.push_back({i, matrixOffset(block) * valueBytes});
       else
         call.outputs.push_back(port(op.outputs, op.n_outputs));
       break;
     case NEK_SLOT_FIELD: {
       int64_t offset = describe();
-      argument.data = state.field(slot.index) + offset * valueBytes;
+      const nek_function &function = state.module.functions[slot.index];
+      std::byte *values = function.role == NEK_SHARE
+                              ? caches.shares.of(state, function.space)
+                              : state.field(slot.index);
+      argument.data = values + offset * valueBytes;
       break;
     }
     case NEK_SLOT_PARAM:
@@ -104,7 +122,19 @@ void Plan::bind(Call &call, const nek_kernel &kernel, const Part &part) const {
 }
 
 void Plan::setUp(Part &part) const {
+  int64_t elements = state.elementCount(part.block);
+  if (elements != part.elements) {
+    part.stored = Buffer();
+    part.storedAt = 0;
+    part.elements = elements;
+  }
+  if (elements == 0)
+    return;
+  part.stored.resize(device, roundUp(elements, part.kernels->apply.width),
+                     part.kernels->stored_values * valueBytes);
+
   const nek_kernel &setup = part.kernels->setup;
+  bind(part.setup, setup, part);
   auto changed = [&](const nek_slot &slot) {
     return state.revision(slot, part.block) > part.storedAt;
   };
@@ -118,7 +148,7 @@ void Plan::setUp(Part &part) const {
 
 void Plan::findUnwritten() {
   unwritten.clear();
-  if (op.is_number)
+  if (op.result == NEK_RESULT_NUMBER)
     return;
   const nek_module &module = state.module;
   int64_t offset = 0;
@@ -129,6 +159,14 @@ void Plan::findUnwritten() {
           {(offset + written) * valueBytes, (size - written) * valueBytes});
     offset += size;
   };
+  if (op.result == NEK_RESULT_MATRIX) {
+    for (int64_t block = 0; block < module.n_blocks; ++block) {
+      int64_t size = matrixOffset(block + 1) - offset;
+      bool isOn = std::ranges::count(parts, block, &Part::block) > 0;
+      advance(size, isOn ? size : 0);
+    }
+    return;
+  }
   for (int64_t function : view(op.outputs, op.n_outputs)) {
     const nek_function &output = module.functions[function];
     if (state.isMapped(output.space)) {
@@ -142,7 +180,7 @@ void Plan::findUnwritten() {
         auto part = std::ranges::find(parts, block, &Part::block);
         int64_t width = module.blocks[block].interleave;
         int64_t whole =
-            part == parts.end() ? 0 : part->elements / width * width;
+            part == parts.end() ? 0 : state.elementCount(block) / width * width;
         advance(state.blockSize(output.space, block),
                 whole * localDofs(module, block, output.space));
       }
@@ -161,36 +199,58 @@ void Plan::findBoundFields() {
                                state.functionSize(slot.index) * valueBytes));
 }
 
+void Plan::applyLocally(int64_t block, std::byte *x, std::byte *y) {
+  auto part = std::ranges::find(parts, block, &Part::block);
+  if (part == parts.end()) {
+    std::span outputs = view(op.outputs, op.n_outputs);
+    device.zero(y, state.localSize(outputs, block) * valueBytes);
+    return;
+  }
+  setUp(*part);
+  const nek_kernel &kernel = part->kernels->apply;
+  Call call;
+  bind(call, kernel, *part);
+  auto redirect = [&](const std::vector<Port> &ports, std::byte *vector,
+                      std::span<const int64_t> functions) {
+    for (const Port &port : ports) {
+      int64_t function = kernel.slots[port.argument].index;
+      std::span earlier(functions.begin(),
+                        std::ranges::find(functions, function));
+      nek_array &argument = call.arguments[port.argument];
+      argument.data = vector + state.localSize(earlier, block) * valueBytes;
+      argument.stride =
+          state.blockSize(state.module.functions[function].space, block);
+      argument.map = nullptr;
+    }
+  };
+  redirect(call.inputs, x, view(op.inputs, op.n_inputs));
+  redirect(call.outputs, y, view(op.outputs, op.n_outputs));
+  device.launch(kernel, call.arguments.data(), part->elements);
+}
+
+void Plan::measureRepeats() {
+  Plan action(state, caches, state.module.operators[op.action]);
+  repeats.measure(std::bind_front(&Plan::applyLocally, &action));
+}
+
 void Plan::update() {
   if (updatedAt == state.revision())
     return;
   int64_t total = 0;
   for (Part &part : parts) {
-    int64_t elements = state.elementCount(part.block);
-    if (elements != part.elements) {
-      part.stored = Buffer();
-      part.storedAt = 0;
-      part.elements = elements;
-    }
     part.firstElement = total;
-    total += elements;
+    total += state.elementCount(part.block);
   }
   xSize = inputSize();
   ySize = outputSize();
   findUnwritten();
   findBoundFields();
-  if (op.is_number)
-    shares.resize(total);
-
-  for (Part &part : parts) {
-    if (part.elements == 0)
-      continue;
-    const nek_kernels &kernels = *part.kernels;
-    part.stored.resize(device, roundUp(part.elements, kernels.apply.width),
-                       kernels.stored_values * valueBytes);
-    bind(part.setup, kernels.setup, part);
+  if (op.result == NEK_RESULT_NUMBER)
+    sum.resize(total);
+  for (Part &part : parts)
     setUp(part);
-  }
+  if (op.result == NEK_RESULT_DIAGONAL && repeats.find())
+    measureRepeats();
   updatedAt = state.revision();
 }
 
@@ -204,7 +264,8 @@ void Plan::updateIfCaptured() {
 
 void Plan::orderOutputs(bool add) {
   std::vector<OrderedOutput> &ordered = modes[add].ordered;
-  if (!device.isGpu || !state.isDeterministic() || op.is_number) {
+  if (!device.isGpu || !state.isDeterministic() ||
+      op.result == NEK_RESULT_NUMBER || op.result == NEK_RESULT_MATRIX) {
     ordered.clear();
     return;
   }
@@ -225,7 +286,7 @@ void Plan::orderOutputs(bool add) {
     OrderedOutput &output = ordered[count++];
     output.function = function;
     output.offset = offsetOf(outputs, function) * valueBytes;
-    output.scatter = scatters.get(state, declared.space, blocks, add);
+    output.scatter = caches.scatters.get(state, declared.space, blocks, add);
     output.overflow.resize(device, output.scatter->overflowSize(),
                            declared.n_components * valueBytes);
   }
@@ -304,8 +365,9 @@ void Plan::apply(const std::byte *x, std::byte *y, bool add) {
     output.scatter->finish(
         y + output.offset, output.overflow.data(),
         state.module.functions[output.function].n_components);
-  if (op.is_number)
-    shares.run(y, add);
+  repeats.addTo(y);
+  if (op.result == NEK_RESULT_NUMBER)
+    sum.run(y, add);
   device.finish();
 }
 

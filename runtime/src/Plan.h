@@ -4,7 +4,9 @@
 #define NEK_RUNTIME_PLAN_H
 
 #include "Reduction.h"
+#include "Repeats.h"
 #include "Scatter.h"
+#include "Shares.h"
 #include "State.h"
 
 #include <array>
@@ -12,12 +14,18 @@
 
 namespace nek {
 
+/// What follows from the maps alone, and so serves all of a context's plans.
+struct MapCaches {
+  ScatterCache scatters;
+  Shares shares;
+};
+
 /// Keeps an operator's stored data and its kernels' arguments, and brings them
 /// up to date at the first application after a setter. While the state's
 /// structure stays the same, so do all addresses on the device.
 class Plan {
 public:
-  Plan(const State &state, ScatterCache &scatters, const nek_operator &op);
+  Plan(const State &state, MapCaches &caches, const nek_operator &op);
 
   int64_t inputSize() const;
   int64_t outputSize() const;
@@ -84,6 +92,9 @@ private:
   void update();
   void setUp(Part &part) const;
   void findUnwritten();
+  void measureRepeats();
+  /// A `Repeats::LocalAction`.
+  void applyLocally(int64_t block, std::byte *x, std::byte *y);
   void findBoundFields();
   void orderOutputs(bool add);
   void bind(Call &call, const nek_kernel &kernel, const Part &part) const;
@@ -93,9 +104,12 @@ private:
   /// Where a function starts in a vector that holds these functions.
   int64_t offsetOf(std::span<const int64_t> functions, int64_t function) const;
 
+  /// Where a block's element matrices start in y.
+  int64_t matrixOffset(int64_t block) const;
+
   const State &state;
   Device &device;
-  ScatterCache &scatters;
+  MapCaches &caches;
   const nek_operator &op;
   int64_t valueBytes;
 
@@ -111,8 +125,10 @@ private:
   std::vector<Range> unwritten;
   /// Those that the kernels read, with the caller's memory.
   std::vector<std::pair<int64_t, std::span<const std::byte>>> boundFields;
-  /// Of each element's share, for an operator that is one number.
-  Reduction shares;
+  /// Of the elements' parts, for an operator that is one number.
+  Reduction sum;
+  /// Only a diagonal has any.
+  Repeats repeats;
 };
 
 } // namespace nek

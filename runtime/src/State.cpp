@@ -232,6 +232,16 @@ int64_t State::blockSize(int64_t space, int64_t block) const {
   return roundUp(elementCount(block), module.blocks[block].interleave) * local;
 }
 
+int64_t State::localSize(std::span<const int64_t> functions,
+                         int64_t block) const {
+  int64_t size = 0;
+  for (int64_t index : functions) {
+    const nek_function &function = module.functions[index];
+    size += function.n_components * blockSize(function.space, block);
+  }
+  return size;
+}
+
 int64_t State::blockOffset(int64_t space, int64_t block) const {
   if (isMapped(space))
     return 0;
@@ -248,6 +258,8 @@ Revision State::revision(const nek_slot &slot, int64_t block) const {
   case NEK_SLOT_PARAM:
     return params[slot.index].revision;
   case NEK_SLOT_FIELD:
+    if (module.functions[slot.index].role == NEK_SHARE)
+      return restructured;
     return std::max(fields[slot.index].revision,
                     mapRevision(module.functions[slot.index].space, block));
   default:

@@ -47,6 +47,8 @@ public:
   int64_t functionSize(int64_t function) const;
   /// A block's DoFs in a space without a map, padding included.
   int64_t blockSize(int64_t space, int64_t block) const;
+  /// The DoFs that these functions would have on a block, without maps.
+  int64_t localSize(std::span<const int64_t> functions, int64_t block) const;
   /// Where a kernel's indices start within a component: 0 with a map.
   int64_t blockOffset(int64_t space, int64_t block) const;
 

@@ -159,7 +159,18 @@ protected:
   nek_kernels &kernels = onBlock.cpu;
   int64_t input = kTrial;
   int64_t output = kTest;
-  nek_operator op = {"a", 1, &input, 1, &output, 0, 1, &onBlock};
+  nek_operator op = {.name = "a",
+                     .n_inputs = 1,
+                     .inputs = &input,
+                     .n_outputs = 1,
+                     .outputs = &output,
+                     .result = NEK_RESULT_FUNCTIONS,
+                     .n_blocks = 1,
+                     .blocks = &onBlock,
+                     .n_columns = 0,
+                     .columns = nullptr,
+                     .action = 0,
+                     .is_hidden = 0};
   nek_module module = {.abi_version = NEK_ABI_VERSION,
                        .value_bytes = sizeof(double),
                        .cpu_features = "",
@@ -246,6 +257,31 @@ TEST_F(RuntimeTest, ApplyAllocatesNothing) {
   ok(run());
   EXPECT_EQ(allocations, before);
   EXPECT_EQ(record.stored, stored);
+}
+
+TEST_F(RuntimeTest, ADiagonalRunsItsActionOnlyForRepeatedDofs) {
+  std::array<nek_operator, 2> operators = {op, op};
+  operators[0].result = NEK_RESULT_DIAGONAL;
+  operators[0].action = 1;
+  operators[1].name = "hidden";
+  operators[1].is_hidden = 1;
+  module.n_operators = 2;
+  module.operators = operators.data();
+  elements[kV].n_dofs = 2;
+  ok(create());
+  fails(nek_prepare(context, "hidden"), NEK_ERROR_ARGUMENT, "it has `a`");
+
+  setAll(2);
+  x.resize(4);
+  y.resize(4);
+  EXPECT_EQ(setups(), 1);
+  // The diagonal's own set-up does not read this map.
+  for (auto [last, ofAction] : {std::pair(0, 0), {1, 1}}) {
+    map = {0, 1, 1, last};
+    ok(nek_set_map(context, "cells", "V", map.data(), 4, 2));
+    EXPECT_EQ(setups(), ofAction);
+    EXPECT_EQ(setups(), 0);
+  }
 }
 
 TEST_F(RuntimeTest, MemoryIsAligned) {

@@ -1,0 +1,25 @@
+// The weights that turn a sum over the elements at a DoF into their mean.
+
+#include "Shares.h"
+
+#include <algorithm>
+
+namespace nek {
+
+std::byte *Shares::of(const State &state, int64_t space) {
+  Field &field = bySpace[space];
+  if (field.filledAt == state.structureRevision())
+    return field.values.data();
+
+  std::vector<double> values(state.spaceSize(space));
+  for (int64_t block = 0; block < state.module.n_blocks; ++block)
+    for (int32_t dof : state.map(space, block).read<int32_t>())
+      ++values[dof];
+  for (double &value : values)
+    value = 1 / std::max(value, 1.0);
+  field.values.assignReals(state.device, values, state.module.value_bytes);
+  field.filledAt = state.structureRevision();
+  return field.values.data();
+}
+
+} // namespace nek
