@@ -27,12 +27,12 @@ Batch::Batch(LaneBuilder &builder, Value first, Value begin, Value end)
 Transfer::Transfer(LaneBuilder &builder, const Batch &batch,
                    const Record &record, const Array &array, Value staging)
     : builder(builder), batch(batch), array(array), scalar(record.scalar),
-      size(record.access.getRecord()),
+      order(record.access.getOrder()), size(record.access.getArraySize()),
       interleave(record.access.getInterleave() ? record.access.getInterleave()
                                                : builder.width()),
       chunk(std::min<int64_t>(16 / bytesOf(scalar), builder.width())),
       staging(staging), base(staging) {
-  if (interleave != builder.width())
+  if (interleave != builder.width() || order)
     return;
   Value isDirect = batch.isFull;
   for (Value obstacle : {array.isMapped, array.adds})
@@ -67,6 +67,12 @@ void Transfer::forEach(int64_t count, LaneBuilder::Body body) {
   });
   for (int64_t index : llvm::seq(trips * kUnroll, count))
     body(builder.integer(index));
+}
+
+Value Transfer::stagedAt(Value entry) {
+  if (order)
+    entry = builder.lookUp(order, entry);
+  return at(staging, builder.times(entry, builder.width()));
 }
 
 Value Transfer::recordOf(Value element) {

@@ -54,9 +54,8 @@ private:
   Value at(Value pointer, Value index) {
     return builder.advance(pointer, scalar, index);
   }
-  Value stagedAt(Value entry) {
-    return at(staging, builder.times(entry, builder.width()));
-  }
+  /// Where an entry of the array is staged.
+  Value stagedAt(Value entry);
   Value loadStaged(Value entry) {
     return builder.load(builder.lanesOf(scalar), stagedAt(entry));
   }
@@ -78,6 +77,7 @@ private:
   const Batch &batch;
   schedule::Array array;
   mlir::Type scalar;
+  mlir::DenseI32ArrayAttr order;
   int64_t size, interleave;
   /// The consecutive entries of an element that move together: 128 bits, within
   /// which shuffles are cheap on any target.

@@ -28,7 +28,8 @@ enum class Kind : uint8_t {
   Modes,
   Gll,
   Gauss,
-  Radau
+  Radau,
+  Listed
 };
 
 inline bool isHierarchical(Kind kind) {
@@ -37,6 +38,8 @@ inline bool isHierarchical(Kind kind) {
 
 /// The most entries that one field of one element may have.
 inline constexpr int64_t kMaxEntries = 1 << 20;
+/// The most entries of an element matrix.
+inline constexpr int64_t kMaxMatrixEntries = 1 << 22;
 /// The largest table of a Lagrange pyramid has two thirds as many.
 inline constexpr int64_t kMaxTensorEntries = 1 << 24;
 
@@ -107,7 +110,17 @@ BlockType pointsType(BlockType coefficients, mlir::ValueRange bases);
 BlockType perElementType(BlockType like);
 
 /// The rule whose points a block holds, if it is one that can be built.
-std::optional<Rule> getRule(BlockType type);
+std::optional<Rule> getRule(BlockType type, ElementAttr nodes = {});
+
+/// The rule of an evaluation or an integration.
+template <typename FormOp>
+Rule ruleOf(FormOp op) {
+  return getRule(blockType(op.getValues()[0]), op.getNodesAttr()).value();
+}
+
+/// The two sides of a term.
+Evaluation testOf(TermAttr term);
+Evaluation trialOf(TermAttr term);
 
 } // namespace nekc::nir
 

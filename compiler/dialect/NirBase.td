@@ -69,7 +69,8 @@ def Nir_BlockType : TypeDef<Nir_Dialect, "Block"> {
     `Size` counts the fields, the elements (`?` if known only at run time) and
     the entries in each direction. `Basis` names `modified`, `orthogonal`,
     `lagrange` or, for any other, `modes` per direction. Point values have
-    `Quadrature` in its place, with `gll`, `gauss` or `radau`. `Deformed` is a
+    `Quadrature` in its place, with `gll`, `gauss` or `radau`; or `listed`, for
+    a symmetric rule, which its count names, and for an element's nodes. `Deformed` is a
     label: the extents of `Jac` and `Factors` say whether they vary by point.
 
     `Layout` lists the directions from the fastest in memory to the slowest,
@@ -138,10 +139,30 @@ def Nir_ElementAttr : Nir_Attr<"Element", "element"> {
   let description = [{
     `#nir.element<tet, lagrange, [3, 3, 3], equispaced>`: the cell, the family
     (`modified`, `orthogonal`, `lagrange` or `points`), the degrees, and
-    optionally the nodes (`equispaced` or `gauss`).
+    optionally the nodes (`equispaced`, `gauss`, `gmsh`, or `listed` and then a
+    list of their coordinates).
   }];
   let parameters = (ins "::nekc::Element":$value);
   let hasCustomAssemblyFormat = 1;
+}
+
+def Nir_TermAttr : Nir_Attr<"Term", "term"> {
+  let summary = "One product of a test and a trial function";
+  let description = [{
+    Directions, `collocated` and `nodes` are as in `nir.evaluate`. `row` and
+    `column` place the product's block in an element matrix.
+  }];
+  let parameters = (ins
+    "ElementAttr":$test,
+    "ElementAttr":$trial,
+    DefaultValuedParameter<"int", "-1">:$test_direction,
+    DefaultValuedParameter<"int", "-1">:$trial_direction,
+    DefaultValuedParameter<"int", "0">:$row,
+    DefaultValuedParameter<"int", "0">:$column,
+    DefaultValuedParameter<"bool", "false">:$collocated,
+    OptionalParameter<"ElementAttr">:$nodes
+  );
+  let assemblyFormat = "`<` struct(params) `>`";
 }
 
 def Nir_LinesAttr : Nir_Attr<"Lines", "lines"> {
@@ -175,7 +196,9 @@ def Nir_AccessAttr : Nir_Attr<"Access", "access"> {
     Each element has a record of `record` values in each `component`, of which
     entry `i` is number `offset + i * stride`. Records are interleaved in groups
     of `interleave` elements; 0 stands for the kernel's SIMD width. The array's
-    map is heeded if `mappable`, and its wish to add if `addable`.
+    map is heeded if `mappable`, and its wish to add if `addable`. With an
+    `order`, a store puts value `order[k]` of the record at place `k` of the
+    array, so that one value can fill several places.
 
     ```mlir
     #nir.access<record = 24, component = 0, offset = 2, stride = 3,
@@ -192,8 +215,15 @@ def Nir_AccessAttr : Nir_Attr<"Access", "access"> {
     DefaultValuedParameter<"int", "1">:$stride,
     DefaultValuedParameter<"int", "1">:$interleave,
     DefaultValuedParameter<"bool", "false">:$mappable,
-    DefaultValuedParameter<"bool", "false">:$addable
+    DefaultValuedParameter<"bool", "false">:$addable,
+    OptionalParameter<"::mlir::DenseI32ArrayAttr">:$order
   );
+  let extraClassDeclaration = [{
+    /// The values that the array itself has per element.
+    int getArraySize() const {
+      return getOrder() ? static_cast<int>(getOrder().size()) : getRecord();
+    }
+  }];
   let assemblyFormat = "`<` struct(params) `>`";
 }
 

@@ -1,9 +1,11 @@
 // The few operations on which all algebra is done.
 
 defvar FormArguments = (ins Nir_ElementAttr:$element,
-    DenseI32ArrayAttr:$directions, UnitAttr:$collocated);
+    DenseI32ArrayAttr:$directions, UnitAttr:$collocated,
+    OptionalAttr<Nir_ElementAttr>:$nodes);
 defvar FormFormat = [{
-  `in` $element `directions` $directions (`collocated` $collocated^)? attr-dict
+  `in` $element `directions` $directions (`collocated` $collocated^)?
+  (`at` $nodes^)? attr-dict
   `:` functional-type(operands, results)
 }];
 
@@ -11,7 +13,9 @@ def Nir_EvaluateOp : Nir_Op<"evaluate", [Pure]> {
   let summary = "Values and reference derivatives at the points of a rule";
   let description = [{
     One result per direction: -1 gives the values, and `d` the derivative in
-    reference coordinate `d`. The results' type names the rule. Derivatives are
+    reference coordinate `d`; 3 to 8 are the second derivatives. The results' type
+    names the rule, unless the points are the nodes of the element after `at`.
+    Derivatives are
     exact, or if `collocated` those of the interpolant through the points.
 
     ```mlir
@@ -69,9 +73,10 @@ def Nir_YieldOp
 }
 
 def Nir_PointTableOp : Nir_Op<"point_table", [Pure]> {
-  let summary = "A vector laid along one axis, for `nir.pointwise`";
+  let summary = "A vector laid along some axes, for `nir.pointwise`";
   let description = [{
-    `weights` marks the weights of a rule in one direction.
+    Its entries fill the result in row-major order. `weights` marks the weights of
+    a rule, or of one of its directions.
 
     ```mlir
     %w = nir.point_table weights %w0 : tensor<9xf64> to tensor<1x1x9xf64>
@@ -185,4 +190,36 @@ let description = "As the operation without `elmnt_`, on one element." in {
   def Nir_ElmntStandardDerivOp : Nir_StandardDeriv<1>;
   def Nir_ElmntTestOp : Nir_Test<1>;
   def Nir_ElmntTestGradOp : Nir_TestGrad<1>;
+}
+
+defvar TermArguments = (ins Variadic<Nir_BlockType>:$coefficients,
+    TypedArrayAttrBase<Nir_TermAttr, "terms">:$terms);
+
+def Nir_DiagonalOp : Nir_Op<"diagonal", [Pure]> {
+  let summary = "The diagonal of a bilinear form on one element";
+  let description = [{
+    Entry `i` is the sum, over the terms and their points `q`, of
+    `coefficient(q) * test_i(q) * trial_i(q)`. There is one `#nir.term` per operand.
+  }];
+  let arguments = TermArguments;
+  let results = (outs Nir_BlockType:$result);
+  let assemblyFormat = [{
+    `(` $coefficients `)` $terms attr-dict `:` functional-type(operands, results)
+  }];
+}
+
+def Nir_MatrixOp : Nir_Op<"matrix", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Write or add element matrices to a kernel's argument";
+  let description = [{
+    Each term adds `sum_q coefficient(q) * test_i(q) * trial_j(q)` to entry
+    `(row + i, column + j)` of a row-major matrix. Terms at different places do
+    not overlap, and what none covers is zero. The type `like` names the
+    elements.
+  }];
+  let arguments = !con(TermArguments, (ins Nir_ArrayType:$array,
+      TypeAttrOf<Nir_BlockType>:$like, I32Attr:$rows, I32Attr:$columns));
+  let assemblyFormat = [{
+    `(` $coefficients `)` $terms `into` $array `as` $rows `by` $columns
+    `like` $like attr-dict (`:` qualified(type($coefficients))^)?
+  }];
 }

@@ -10,11 +10,12 @@ using namespace nekc::nir;
 
 // Each in the order of its enumeration.
 static constexpr StringLiteral kKindNames[] = {
-    "modified", "orthogonal", "lagrange", "modes", "gll", "gauss", "radau"};
+    "modified", "orthogonal", "lagrange", "modes",
+    "gll",      "gauss",      "radau",    "listed"};
 static constexpr StringLiteral kFamilyNames[] = {"modified", "orthogonal",
                                                  "lagrange", "points"};
 static constexpr StringLiteral kNodeSetNames[] = {"default", "equispaced",
-                                                  "gauss"};
+                                                  "gauss", "gmsh", "listed"};
 
 template <typename Enum>
 static ParseResult parseEnum(AsmParser &parser, ArrayRef<StringLiteral> names,
@@ -150,6 +151,32 @@ void ElementShapeAttr::print(AsmPrinter &printer) const {
   printer << "<" << StringRef(nekc::name(getValue())) << ">";
 }
 
+/// `[[x, y], [x, y]]`
+static ParseResult parseNodes(AsmParser &parser, Element &element) {
+  auto parseNode = [&] {
+    Point &node = element.listedNodes.emplace_back();
+    for (int direction : llvm::seq(dimension(element.shape)))
+      if ((direction == 0 ? parser.parseLSquare() : parser.parseComma()) ||
+          parser.parseFloat(node[direction]))
+        return ParseResult(failure());
+    return parser.parseRSquare();
+  };
+  return parser.parseCommaSeparatedList(AsmParser::Delimiter::Square,
+                                        parseNode);
+}
+
+static void printNodes(AsmPrinter &printer, const Element &element) {
+  printer << " [";
+  llvm::interleaveComma(element.listedNodes, printer, [&](const Point &node) {
+    printer << "[";
+    llvm::interleaveComma(ArrayRef(node).take_front(dimension(element.shape)),
+                          printer,
+                          [&](double x) { printer.printFloat(APFloat(x)); });
+    printer << "]";
+  });
+  printer << "]";
+}
+
 Attribute ElementAttr::parse(AsmParser &parser, Type) {
   SMLoc location = parser.getCurrentLocation();
   Element element;
@@ -162,6 +189,7 @@ Attribute ElementAttr::parse(AsmParser &parser, Type) {
           [&] { return parser.parseInteger(degrees.emplace_back()); }) ||
       (succeeded(parser.parseOptionalComma()) &&
        parseEnum(parser, kNodeSetNames, element.nodes)) ||
+      (element.nodes == NodeSet::Listed && parseNodes(parser, element)) ||
       parser.parseGreater())
     return {};
 
@@ -186,5 +214,7 @@ void ElementAttr::print(AsmPrinter &printer) const {
   printer << "]";
   if (element.nodes != NodeSet::Default)
     printer << ", " << kNodeSetNames[static_cast<int>(element.nodes)];
+  if (element.nodes == NodeSet::Listed)
+    printNodes(printer, element);
   printer << ">";
 }

@@ -45,6 +45,32 @@ Value nir::buildPointTable(ImplicitLocOpBuilder &builder,
                          points, direction, areWeights);
 }
 
+Value nir::buildPointTable(ImplicitLocOpBuilder &builder,
+                           ArrayRef<double> values, ArrayRef<int64_t> shape) {
+  return PointTableOp::create(
+      builder, RankedTensorType::get(shape, builder.getF64Type()),
+      buildConstant(builder, std::ssize(values), values));
+}
+
+std::vector<std::vector<double>> nir::weightFactors(const Rule &rule) {
+  if (!isProduct(rule))
+    return {pointWeights(rule)};
+  std::vector<std::vector<double>> factors;
+  for (int direction : llvm::reverse(llvm::seq(dimension(rule.shape))))
+    factors.push_back(weights(rule, direction));
+  return factors;
+}
+
+SmallVector<Value> nir::buildWeights(ImplicitLocOpBuilder &builder,
+                                     const Rule &rule, BlockType points) {
+  SmallVector<Value> tables;
+  int direction = points.getRank();
+  for (const std::vector<double> &factor : weightFactors(rule))
+    tables.push_back(buildPointTable(builder, factor, points, --direction,
+                                     /*areWeights=*/true));
+  return tables;
+}
+
 Value nir::buildSweep(ImplicitLocOpBuilder &builder, Value table,
                       const Lines &lines, Value input, Type result,
                       bool transposed) {

@@ -20,6 +20,17 @@ mlir::Value buildPointTable(mlir::ImplicitLocOpBuilder &builder,
                             llvm::ArrayRef<double> values, BlockType points,
                             int direction, bool areWeights = false);
 
+/// The factors of a rule's weights: one per direction from the slowest, or one
+/// in all if the rule is no product.
+std::vector<std::vector<double>> weightFactors(const Rule &rule);
+llvm::SmallVector<mlir::Value> buildWeights(mlir::ImplicitLocOpBuilder &builder,
+                                            const Rule &rule, BlockType points);
+
+/// A constant that fills a shape in row-major order.
+mlir::Value buildPointTable(mlir::ImplicitLocOpBuilder &builder,
+                            llvm::ArrayRef<double> values,
+                            llvm::ArrayRef<int64_t> shape);
+
 mlir::Value buildSweep(mlir::ImplicitLocOpBuilder &builder, mlir::Value table,
                        const Lines &lines, mlir::Value input, mlir::Type result,
                        bool transposed = false);

@@ -50,7 +50,10 @@ LogicalResult BlockType::verify(function_ref<InFlightDiagnostic()> emitError,
                                 bool deformed, ArrayRef<Kind> kinds,
                                 ArrayRef<int64_t> sizes, Type elementType,
                                 AffineMap layout) {
-  if (kinds.empty() || std::ssize(kinds) > dimension(cell))
+  // An array of `modes` has whatever axes its algorithm needs.
+  bool isArray =
+      kinds.size() <= 3 && llvm::count(kinds, Kind::Modes) == std::ssize(kinds);
+  if (kinds.empty() || (std::ssize(kinds) > dimension(cell) && !isArray))
     return emitError() << "a block on this shape has 1 to " << dimension(cell)
                        << " directions";
   if (sizes.size() != kinds.size() + 2)
@@ -161,7 +164,7 @@ BlockType nir::dofType(BlockType like, const Element &element) {
   case Family::Orthogonal:
     return withOneKind(like, Kind::Orthogonal, extents);
   case Family::Lagrange:
-    if (!isTensor(element.shape))
+    if (hasFlatDofs(element))
       extents = {dofCount(element)};
     return withOneKind(like, Kind::Lagrange, extents);
   case Family::Points:
@@ -171,6 +174,11 @@ BlockType nir::dofType(BlockType like, const Element &element) {
 }
 
 BlockType nir::pointsType(BlockType like, const Rule &rule) {
+  if (!isProduct(rule)) {
+    std::vector<int> shape = pointShape(rule);
+    return withOneKind(like, Kind::Listed,
+                       SmallVector<int64_t>(shape.rbegin(), shape.rend()));
+  }
   SmallVector<Kind> kinds;
   for (int direction : llvm::seq(dimension(rule.shape))) {
     bool collapsed = llvm::any_of(llvm::seq(direction), [&](int inner) {
@@ -202,12 +210,31 @@ BlockType nir::arrayType(BlockType like, ArrayRef<int> shape) {
 
 BlockType nir::perElementType(BlockType like) { return arrayType(like, {1}); }
 
-std::optional<Rule> nir::getRule(BlockType type) {
-  PointFamily family = type.getKinds()[0] == Kind::Gauss ? PointFamily::Gauss
-                                                         : PointFamily::Lobatto;
-  Rule rule = {type.getCell(), family, toTriple(type.getExtents())};
-  if (!type.getLayout().isIdentity() || pointsType(type, rule) != type ||
-      whyInvalid(rule))
+Evaluation nir::testOf(TermAttr term) {
+  return {term.getTest().getValue(), term.getTestDirection(),
+          term.getCollocated()};
+}
+
+Evaluation nir::trialOf(TermAttr term) {
+  return {term.getTrial().getValue(), term.getTrialDirection(),
+          term.getCollocated()};
+}
+
+std::optional<Rule> nir::getRule(BlockType type, ElementAttr nodes) {
+  Kind kind = type.getKinds()[0];
+  Rule rule = {type.getCell(),
+               kind == Kind::Gauss ? PointFamily::Gauss : PointFamily::Lobatto,
+               toTriple(type.getExtents())};
+  if (kind == Kind::Listed)
+    rule.family = PointFamily::Symmetric;
+  if (nodes) {
+    if (nodes.getValue().family != Family::Lagrange ||
+        nodes.getValue().shape != type.getCell())
+      return std::nullopt;
+    rule = nodesRule(nodes.getValue());
+  }
+  if (!type.getLayout().isIdentity() || (!nodes && whyInvalid(rule)) ||
+      pointsType(type, rule) != type)
     return std::nullopt;
   return rule;
 }

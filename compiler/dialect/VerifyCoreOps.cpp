@@ -3,28 +3,51 @@
 #include "dialect/Checks.h"
 #include "dialect/Pointwise.h"
 
+#include <set>
+
 using namespace mlir;
 using namespace nekc;
 using namespace nekc::nir;
+
+/// Whether an element has such a derivative at the points of a rule.
+static bool canEvaluate(const Evaluation &evaluation, const Rule &rule) {
+  int direction = evaluation.direction, dim = dimension(rule.shape);
+  if (direction < kValue || direction > kLastDirection ||
+      (isSecondDerivative(direction) ? std::ranges::max(directionsOf(direction))
+                                     : direction) >= dim)
+    return false;
+  const Element &element = evaluation.element;
+  if (element.shape != rule.shape ||
+      (!isProduct(rule) &&
+       (evaluation.collocated || element.family == Family::Points)))
+    return false;
+  return element.family != Family::Points ||
+         llvm::all_of(llvm::seq(dim), [&](int d) {
+           return element.degrees[d] + 1 == rule.counts[d];
+         });
+}
 
 template <typename FormOp>
 static LogicalResult verifyForm(FormOp op, BlockType dofs) {
   Element element = op.getElement().getValue();
   ArrayRef<int> directions = op.getDirections();
   if (directions.empty() || directions.size() != op.getValues().size() ||
-      directions.front() < kValue ||
-      directions.back() >= dimension(element.shape) ||
+      directions.front() < kValue || directions.back() > kLastDirection ||
       !llvm::is_sorted(directions, std::less_equal<>()))
     return op.emitOpError("needs one direction per block of point values, "
                           "ascending from -1");
   BlockType points = blockType(op.getValues()[0]);
-  std::optional<Rule> rule = getRule(points);
+  std::optional<Rule> rule = getRule(points, op.getNodesAttr());
   if (!rule || !llvm::all_equal(op.getValues().getTypes()))
     return op.emitOpError("needs point values of one known rule");
   if (element.shape != dofs.getCell() ||
       dofs != (element.family == Family::Points ? pointsType(dofs, *rule)
                                                 : dofType(dofs, element)))
     return op.emitOpError("has a block that does not hold the element's DoFs");
+  for (int direction : directions)
+    if (!canEvaluate({element, direction, op.getCollocated()}, *rule))
+      return op.emitOpError(
+          "has a direction or element that its points cannot serve");
   return verifySameFields(op, dofs, points);
 }
 
@@ -33,6 +56,65 @@ LogicalResult EvaluateOp::verify() {
 }
 
 LogicalResult IntegrateOp::verify() { return verifyForm(*this, getType()); }
+
+static LogicalResult verifyTerms(Operation *op, ValueRange coefficients,
+                                 ArrayAttr terms, BlockType like) {
+  if (failed(verifyCount(op, "terms", terms.size(), std::ssize(coefficients))))
+    return failure();
+  for (auto [coefficient, term] :
+       llvm::zip(coefficients, terms.getAsRange<TermAttr>())) {
+    BlockType points = blockType(coefficient);
+    std::optional<Rule> rule = getRule(points, term.getNodes());
+    if (!rule || !canEvaluate(testOf(term), *rule) ||
+        !canEvaluate(trialOf(term), *rule))
+      return op->emitOpError(
+          "has a term that its coefficient's points cannot serve");
+    if (points.getFieldCount() != 1 || like.getFieldCount() != 1 ||
+        points.getCell() != like.getCell() ||
+        points.getElementCount() != like.getElementCount())
+      return op->emitOpError("needs blocks of one field, on the same elements");
+  }
+  return success();
+}
+
+LogicalResult DiagonalOp::verify() {
+  if (getTerms().empty())
+    return emitOpError("has no terms");
+  for (TermAttr term : getTerms().getAsRange<TermAttr>()) {
+    Element element = term.getTest().getValue();
+    if (term.getTest() != term.getTrial() ||
+        element.shape != getType().getCell() ||
+        entryShape(dofType(getType(), element)) != entryShape(getType()))
+      return emitOpError(
+          "needs terms that all pair its result's element with itself");
+  }
+  return verifyTerms(*this, getCoefficients(), getTerms(), getType());
+}
+
+LogicalResult MatrixOp::verify() {
+  int64_t rows = getRows(), columns = getColumns();
+  if (!hasEntriesUpTo({rows, columns}, kMaxMatrixEntries))
+    return emitOpError("needs 1 to ") << kMaxMatrixEntries << " entries";
+
+  // As (row, column, end row, end column).
+  std::set<std::array<int64_t, 4>> places;
+  for (TermAttr term : getTerms().getAsRange<TermAttr>()) {
+    int64_t height = dofCount(term.getTest().getValue()),
+            width = dofCount(term.getTrial().getValue());
+    std::array<int64_t, 4> place = {term.getRow(), term.getColumn(),
+                                    term.getRow() + height,
+                                    term.getColumn() + width};
+    auto overlaps = [&](const std::array<int64_t, 4> &other) {
+      return other != place && other[0] < place[2] && place[0] < other[2] &&
+             other[1] < place[3] && place[1] < other[3];
+    };
+    if (place[0] < 0 || place[1] < 0 || place[2] > rows || place[3] > columns ||
+        height * width > kMaxEntries || llvm::any_of(places, overlaps))
+      return emitOpError("has a term whose block does not fit its place");
+    places.insert(place);
+  }
+  return verifyTerms(*this, getCoefficients(), getTerms(), getLike());
+}
 
 LogicalResult PointwiseOp::verify() {
   if (getOutputs().empty())
@@ -69,10 +151,8 @@ LogicalResult PointwiseOp::verifyRegions() {
 }
 
 LogicalResult PointTableOp::verify() {
-  int64_t count = entryCount(getTable().getType());
-  if (entryCount(getType()) != count ||
-      !llvm::is_contained(getType().getShape(), count))
-    return emitOpError("must lay its entries along one axis");
+  if (entryCount(getType()) != entryCount(getTable().getType()))
+    return emitOpError("must fill its result with its entries");
   return success();
 }
 

@@ -37,6 +37,12 @@ static LogicalResult verifyAccess(Operation *op, AccessAttr access,
       access.getComponent() < 0 || access.getInterleave() < 0 ||
       last >= access.getRecord())
     return op->emitOpError("reaches outside the element's record");
+  if (DenseI32ArrayAttr order = access.getOrder();
+      order && (!isa<ScatterOp, StoreOp>(op) || !isa<ArrayType>(memory) ||
+                order.empty() || access.getInterleave() != 1 ||
+                !liesWithin(order, 1, 0, access.getRecord())))
+    return op->emitOpError("takes an order only to store its record's values "
+                           "in an elementwise array");
   if (fieldCount(entries) != 1)
     return op->emitOpError("moves one field");
   auto buffer = dyn_cast<MemRefType>(memory);

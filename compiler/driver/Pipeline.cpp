@@ -70,6 +70,8 @@ static void addBlockPasses(OpPassManager &passes,
     cut = "written";
   }
   function.addPass(createCSEPass());
+  if (options.optimize)
+    function.addPass(nir::createShareCoefficients());
   function.addPass(nir::createFusePointwise());
   passes.addPass(nir::createSplitSetup(
       {cut, flopsPerValue(options), options.gpu.has_value()}));
@@ -99,8 +101,12 @@ static void addSweepPasses(OpPassManager &function,
 
 void nekc::buildPipeline(OpPassManager &passes, const PipelineOptions &options,
                          Level last) {
-  if (last >= Level::Blocks)
+  if (last >= Level::Blocks) {
     addBlockPasses(passes, options);
+    bool isPlain = !options.optimize && options.algorithm == "auto";
+    passes.addNestedPass<func::FuncOp>(
+        nir::createExpandAssembly({isPlain ? "points" : options.algorithm}));
+  }
   if (last >= Level::Elements)
     passes.addNestedPass<func::FuncOp>(nir::createLowerToElements());
   if (last >= Level::Sweeps)

@@ -43,11 +43,12 @@ static void setStoredInterleave(func::FuncOp function, int interleave) {
   function.walk([&](Operation *op) {
     auto access = op->getAttrOfType<nir::AccessAttr>("access");
     if (access && access.getInterleave() == 0)
-      op->setAttr("access", nir::AccessAttr::get(
-                                op->getContext(), access.getRecord(),
-                                access.getComponent(), access.getOffset(),
-                                access.getStride(), interleave,
-                                access.getMappable(), access.getAddable()));
+      op->setAttr("access",
+                  nir::AccessAttr::get(op->getContext(), access.getRecord(),
+                                       access.getComponent(),
+                                       access.getOffset(), access.getStride(),
+                                       interleave, access.getMappable(),
+                                       access.getAddable(), access.getOrder()));
   });
 }
 

@@ -20,7 +20,7 @@ public:
       : batch(batch), builder(batch.builder),
         record(mapping.loop.records[index]), scratch(*mapping.scratch),
         buffer(scratch.buffers[index]), array(batch.arguments.arrayOf(record)),
-        size(record.access.getRecord()),
+        size(record.access.getArraySize()),
         interleave(std::max(record.access.getInterleave(), 1)),
         total(size * batch.elements) {}
 
@@ -129,8 +129,10 @@ private:
   }
 
   View staged(const Item &item) {
-    Value offset = item.entry;
-    if (buffer.size != size) {
+    DenseI32ArrayAttr order = record.access.getOrder();
+    Value entry = order ? builder.lookUp(order, item.entry) : item.entry;
+    Value offset = entry;
+    if (buffer.size != record.access.getRecord()) {
       // The record is one tensor, with padded rows.
       Value tensor = Record::tensorOf(record.ops[0]);
       SmallVector<int64_t> shape = nir::entryShape(tensor.getType());
@@ -138,10 +140,9 @@ private:
       for (auto [extent, dense, padded] : llvm::zip_equal(
                shape, computeStrides(shape), scratch.find(tensor)->strides))
         offset = builder.plus(
-            offset,
-            builder.times(
-                builder.remainder(builder.quotient(item.entry, dense), extent),
-                padded));
+            offset, builder.times(builder.remainder(
+                                      builder.quotient(entry, dense), extent),
+                                  padded));
     }
     return builder.shift(batch.workspaceAt(item.position),
                          builder.plus(offset, buffer.offset));

@@ -3,8 +3,6 @@
 #include "dialect/Pointwise.h"
 #include "dialect/Tables.h"
 
-#include <map>
-
 using namespace nekc;
 using namespace nekc::nir;
 using algebra::Expr;
@@ -62,13 +60,13 @@ BlockType KernelBuilder::functionType(Component component) {
              : dofType(type, elementOf(component.first));
 }
 
-AccessAttr KernelBuilder::functionAccess(Component component) {
+AccessAttr KernelBuilder::functionAccess(Component component, bool isOutput) {
   const Function &declared = program.functions[component.first];
   return AccessAttr::get(builder.getContext(),
                          dofCount(elementOf(component.first)), component.second,
                          /*offset=*/0, /*stride=*/1, block.interleave,
                          /*mappable=*/declared.space != kPointsSpace,
-                         /*addable=*/declared.role == Function::Role::Test);
+                         /*addable=*/isOutput, /*order=*/nullptr);
 }
 
 Value KernelBuilder::gatherFunction(Component component) {
@@ -77,7 +75,7 @@ Value KernelBuilder::gatherFunction(Component component) {
   return GatherOp::create(
       builder, functionType(component),
       argument(isField ? SlotKind::Field : SlotKind::Input, component.first),
-      functionAccess(component));
+      functionAccess(component, /*isOutput=*/false));
 }
 
 Value KernelBuilder::gatherCoordinate(int component,
@@ -87,7 +85,8 @@ Value KernelBuilder::gatherCoordinate(int component,
   auto access = AccessAttr::get(
       builder.getContext(), dofCount(block.geometry) * program.dim,
       /*component=*/0, firstNode * program.dim + component, program.dim,
-      /*interleave=*/1, /*mappable=*/false, /*addable=*/false);
+      /*interleave=*/1, /*mappable=*/false, /*addable=*/false,
+      /*order=*/nullptr);
   return GatherOp::create(builder,
                           vertex ? type : dofType(type, block.geometry),
                           argument(SlotKind::Coordinates), access);
@@ -108,7 +107,7 @@ void KernelBuilder::scatterPlain(Value values, int component) {
   auto access = AccessAttr::get(
       builder.getContext(), static_cast<int>(entryCount(values.getType())),
       component, /*offset=*/0, /*stride=*/1, /*interleave=*/1,
-      /*mappable=*/false, /*addable=*/false);
+      /*mappable=*/false, /*addable=*/false, /*order=*/nullptr);
   ScatterOp::create(builder, values, argument(SlotKind::Output), access);
 }
 
@@ -119,13 +118,19 @@ ValueRange KernelBuilder::evaluate(Value dofs, const Element &element,
                                 pointsType(blockType(dofs), rule));
   return EvaluateOp::create(builder, types, dofs,
                             builder.getAttr<ElementAttr>(element), directions,
-                            collocated)
+                            collocated, nodesOf(rule))
       .getValues();
+}
+
+ElementAttr KernelBuilder::nodesOf(const Rule &rule) {
+  if (rule.family != PointFamily::Nodes)
+    return nullptr;
+  return builder.getAttr<ElementAttr>(elementOfNodes(rule));
 }
 
 SmallVector<Value> KernelBuilder::buildLeaves(const Leaf &leaf,
                                               ArrayRef<int> directions,
-                                              BlockType points,
+                                              const std::optional<Rule> &rule,
                                               bool collocated) {
   if (leaf.kind == Leaf::Kind::Param)
     return {ParamOp::create(builder, builder.getF64Type(),
@@ -134,14 +139,14 @@ SmallVector<Value> KernelBuilder::buildLeaves(const Leaf &leaf,
   if (leaf.kind == Leaf::Kind::Vertex)
     return {gatherCoordinate(leaf.component, leaf.index)};
 
-  Rule rule = getRule(points).value();
   if (leaf.kind == Leaf::Kind::Coordinate)
     return evaluate(gatherRelativeCoordinate(leaf.component), block.geometry,
-                    directions, rule);
+                    directions, rule.value());
   Value dofs = gatherFunction({leaf.index, leaf.component});
   if (program.functions[leaf.index].space == kElementSpace)
     return {dofs};
-  return evaluate(dofs, elementOf(leaf.index), directions, rule, collocated);
+  return evaluate(dofs, elementOf(leaf.index), directions, rule.value(),
+                  collocated);
 }
 
 ValueRange KernelBuilder::buildValues(ArrayRef<Expr> roots,
@@ -167,16 +172,13 @@ ValueRange KernelBuilder::buildValues(ArrayRef<Expr> roots,
     if (leaf.kind == Leaf::Kind::Weight) {
       // The slowest direction first, so that loops share the partial products.
       Expr weight = graph.constant(1);
-      for (int direction : llvm::reverse(llvm::seq(program.dim)))
-        weight =
-            graph.mul(weight, graph.operand(buildPointTable(
-                                  builder, weights(rule.value(), direction),
-                                  type, direction, /*areWeights=*/true)));
+      for (Value factor : buildWeights(builder, rule.value(), type))
+        weight = graph.mul(weight, graph.operand(factor));
       copies[exprs.begin()->second] = weight;
       continue;
     }
     SmallVector<Value> values = buildLeaves(
-        leaf, llvm::to_vector(llvm::make_first_range(exprs)), type, collocated);
+        leaf, llvm::to_vector(llvm::make_first_range(exprs)), rule, collocated);
     for (auto [expr, value] :
          llvm::zip_equal(llvm::make_second_range(exprs), values))
       copies[expr] = graph.operand(value);
@@ -202,21 +204,31 @@ ValueRange KernelBuilder::buildValues(ArrayRef<Expr> roots,
       .getOutputs();
 }
 
-void KernelBuilder::buildApply(const Operator &op,
-                               ArrayRef<Integral> integrals) {
-  for (int input : op.inputs)
-    argument(SlotKind::Input, input);
+ValueRange KernelBuilder::buildTermValues(const Integral &integral) {
+  if (integral.terms.empty())
+    return {};
+  return buildValues(
+      llvm::map_to_vector(integral.terms,
+                          [](const Term &term) { return term.value; }),
+      integral.rule, integral.collocated);
+}
 
-  std::map<Component, SmallVector<Value>> contributions;
+TermAttr KernelBuilder::buildTerm(const Term &term, const Integral &integral,
+                                  int row, int column) {
+  return builder.getAttr<TermAttr>(
+      builder.getAttr<ElementAttr>(elementOf(term.function)),
+      builder.getAttr<ElementAttr>(elementOf(term.trialFunction)),
+      term.direction, term.trialDirection, row, column, integral.collocated,
+      nodesOf(integral.rule));
+}
+
+KernelBuilder::Contributions
+KernelBuilder::integrate(ArrayRef<Integral> integrals) {
+  Contributions contributions;
   for (const Integral &integral : integrals) {
-    if (integral.terms.empty())
-      continue;
-    ValueRange values = buildValues(
-        llvm::map_to_vector(integral.terms,
-                            [](const Term &term) { return term.value; }),
-        integral.rule, integral.collocated);
     std::map<Component, std::map<int, Value>> tested;
-    for (auto [term, value] : llvm::zip_equal(integral.terms, values))
+    for (auto [term, value] :
+         llvm::zip_equal(integral.terms, buildTermValues(integral)))
       tested[{term.function, term.component}][term.direction] = value;
     for (const auto &[component, byDirection] : tested)
       contributions[component].push_back(IntegrateOp::create(
@@ -224,9 +236,34 @@ void KernelBuilder::buildApply(const Operator &op,
           llvm::to_vector(llvm::make_second_range(byDirection)),
           builder.getAttr<ElementAttr>(elementOf(component.first)),
           llvm::to_vector(llvm::make_first_range(byDirection)),
-          integral.collocated));
+          integral.collocated, nodesOf(integral.rule)));
   }
+  return contributions;
+}
 
+KernelBuilder::Contributions
+KernelBuilder::buildDiagonals(ArrayRef<Integral> integrals) {
+  Contributions contributions;
+  for (const Integral &integral : integrals) {
+    std::map<Component,
+             std::pair<SmallVector<Value>, SmallVector<mlir::Attribute>>>
+        tested;
+    for (auto [term, value] :
+         llvm::zip_equal(integral.terms, buildTermValues(integral))) {
+      auto &[values, terms] = tested[{term.function, term.component}];
+      values.push_back(value);
+      terms.push_back(buildTerm(term, integral));
+    }
+    for (const auto &[component, parts] : tested)
+      contributions[component].push_back(
+          DiagonalOp::create(builder, functionType(component), parts.first,
+                             builder.getArrayAttr(parts.second)));
+  }
+  return contributions;
+}
+
+void KernelBuilder::scatterOutputs(const Operator &op,
+                                   Contributions contributions) {
   for (int output : op.outputs)
     for (int index : llvm::seq(program.functions[output].components)) {
       Component component = {output, index};
@@ -241,8 +278,55 @@ void KernelBuilder::buildApply(const Operator &op,
       Value sum =
           terms.size() == 1 ? terms[0] : AddOp::create(builder, type, terms);
       ScatterOp::create(builder, sum, argument(SlotKind::Output, output),
-                        functionAccess(component));
+                        functionAccess(component, /*isOutput=*/true));
     }
+}
+
+void KernelBuilder::buildMatrix(const Operator &op,
+                                ArrayRef<Integral> integrals) {
+  // Where each component starts among the rows or the columns; then their
+  // number.
+  auto layOut = [&](ArrayRef<int> functions) {
+    std::map<Component, int> starts;
+    int next = 0;
+    for (int index : functions)
+      for (int component : llvm::seq(program.functions[index].components))
+        starts[{index, component}] =
+            std::exchange(next, next + dofCount(elementOf(index)));
+    return std::pair(starts, next);
+  };
+  auto [rowOf, rows] = layOut(op.outputs);
+  auto [columnOf, columns] = layOut(op.columns);
+
+  SmallVector<Value> coefficients;
+  SmallVector<mlir::Attribute> terms;
+  for (const Integral &integral : integrals) {
+    llvm::append_range(coefficients, buildTermValues(integral));
+    for (const Term &term : integral.terms)
+      terms.push_back(
+          buildTerm(term, integral, rowOf.at({term.function, term.component}),
+                    columnOf.at({term.trialFunction, term.trialComponent})));
+  }
+  MatrixOp::create(builder, coefficients, builder.getArrayAttr(terms),
+                   argument(SlotKind::Output, op.outputs[0]),
+                   namedType(op.name, 0), rows, columns);
+}
+
+void KernelBuilder::buildApply(const Operator &op,
+                               ArrayRef<Integral> integrals) {
+  for (int input : op.inputs)
+    argument(SlotKind::Input, input);
+  switch (op.kind) {
+  case Operator::Kind::Form:
+    scatterOutputs(op, integrate(integrals));
+    break;
+  case Operator::Kind::Diagonal:
+    scatterOutputs(op, buildDiagonals(integrals));
+    break;
+  case Operator::Kind::Matrix:
+    buildMatrix(op, integrals);
+    break;
+  }
   finish();
 }
 
@@ -271,8 +355,7 @@ void KernelBuilder::buildNodes(const Element &element) {
     scatterPlain(
         element.family == Family::Points
             ? evaluate(x, block.geometry, kValue, block.rule.value())[0]
-            : buildChain(builder,
-                         toPoints({block.geometry}, nodesRule(element)), x,
+            : buildChain(builder, toPoints({block.geometry}, nodesRule(element)), x,
                          dofType(blockType(x), element)),
         component);
   }

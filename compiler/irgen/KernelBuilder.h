@@ -9,6 +9,8 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
+#include <map>
+
 namespace nekc {
 
 class KernelBuilder {
@@ -29,7 +31,7 @@ private:
   mlir::Value argument(nir::SlotKind kind, int index = 0);
   nir::BlockType namedType(llvm::StringRef name, int component);
   nir::BlockType functionType(Component component);
-  nir::AccessAttr functionAccess(Component component);
+  nir::AccessAttr functionAccess(Component component, bool isOutput);
   const Element &elementOf(int function) const;
 
   mlir::Value gatherFunction(Component component);
@@ -45,11 +47,21 @@ private:
   /// The values of leaves that differ only in their direction.
   llvm::SmallVector<mlir::Value> buildLeaves(const Leaf &leaf,
                                              llvm::ArrayRef<int> directions,
-                                             nir::BlockType points,
+                                             const std::optional<Rule> &rule,
                                              bool collocated);
   mlir::ValueRange evaluate(mlir::Value dofs, const Element &element,
                             llvm::ArrayRef<int> directions, const Rule &rule,
                             bool collocated = false);
+  nir::ElementAttr nodesOf(const Rule &rule);
+  mlir::ValueRange buildTermValues(const Integral &integral);
+  nir::TermAttr buildTerm(const Term &term, const Integral &integral,
+                          int row = 0, int column = 0);
+
+  using Contributions = std::map<Component, llvm::SmallVector<mlir::Value>>;
+  Contributions integrate(llvm::ArrayRef<Integral> integrals);
+  Contributions buildDiagonals(llvm::ArrayRef<Integral> integrals);
+  void scatterOutputs(const Operator &op, Contributions contributions);
+  void buildMatrix(const Operator &op, llvm::ArrayRef<Integral> integrals);
   void finish();
 
   const Program &program;

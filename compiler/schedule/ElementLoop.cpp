@@ -105,7 +105,8 @@ static LogicalResult addTransfer(std::vector<Record> &records, Operation *op,
     return success();
   }
   if (access.getRecord() != record->access.getRecord() ||
-      access.getInterleave() != record->access.getInterleave())
+      access.getInterleave() != record->access.getInterleave() ||
+      access.getOrder() != record->access.getOrder())
     return op->emitOpError("disagrees with another about its array's records");
   record->ops.push_back(op);
   return success();
@@ -154,7 +155,7 @@ std::optional<ElementLoop> ElementLoop::analyze(scf::ForOp loop,
 
 void ElementLoop::describe(KernelInfo &info) {
   for (const Record &record : records)
-    info.bytes += record.access.getRecord() * bytesOf(record.scalar);
+    info.bytes += record.access.getArraySize() * bytesOf(record.scalar);
   for (Operation *op : work) {
     int64_t points = entryCount(op->getResult(0).getType());
     if (auto sweep = dyn_cast<SweepOp>(op))

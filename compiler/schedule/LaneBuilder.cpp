@@ -206,6 +206,12 @@ Value LaneBuilder::loadIndex(Value pointer, Value position) {
       load(type, advance(pointer, type, position), /*isFixed=*/true));
 }
 
+Value LaneBuilder::lookUp(ArrayRef<int> list, Value position) {
+  if (std::optional<int64_t> known = getConstantIntValue(position))
+    return integer(list[*known]);
+  return loadIndex(constantArray(list), position);
+}
+
 Value LaneBuilder::loadUniform(Value pointer, Value position) {
   return broadcast(
       load(scalar, advance(pointer, scalar, position), /*isFixed=*/true));

@@ -98,6 +98,8 @@ public:
   void store(Value value, Value pointer);
   /// Entry `position` of a fixed array of i32.
   Value loadIndex(Value pointer, Value position);
+  /// Entry `position` of a constant list.
+  Value lookUp(llvm::ArrayRef<int> list, Value position);
   /// Entry `position` of a fixed array of scalars, in every lane.
   Value loadUniform(Value pointer, Value position);
 

@@ -1,7 +1,5 @@
 #include "schedule/LineEmitter.h"
 
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
-
 using namespace mlir;
 using namespace nekc;
 using namespace nekc::schedule;
@@ -14,11 +12,8 @@ Value schedule::loadMatrixEntry(LaneBuilder &builder, const SweepPlan &sweep,
                                 const Group &group, Value row, Value column) {
   if (sweep.transposed)
     std::swap(row, column);
-  if (std::optional<int64_t> known = getConstantIntValue(column))
-    column = builder.integer(group.columns[*known]);
-  else
-    column = builder.loadIndex(builder.constantArray(group.columns), column);
-  return builder.tableEntry(sweep.table, {row, column});
+  return builder.tableEntry(sweep.table,
+                            {row, builder.lookUp(group.columns, column)});
 }
 
 LineEmitter::LineEmitter(LaneBuilder &builder, Pacer &pacer,

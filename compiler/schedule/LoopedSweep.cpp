@@ -93,7 +93,7 @@ private:
     auto fresh =
         llvm::filter_to_vector(indices, [&](int i) { return !written[i]; });
     builder.repeat(std::ssize(fresh), [&](Value position) {
-      Value index = builder.loadIndex(builder.constantArray(fresh), position);
+      Value index = builder.lookUp(fresh, position);
       write(read(whole.init, index), whole.out, index);
     });
   }
@@ -167,8 +167,7 @@ private:
         builder.plus(builder.times(block, blocks.height), blocks.firstRow);
     for (int row : llvm::seq(blocks.height)) {
       rows.push_back(builder.plus(firstRow, row));
-      targets.push_back(
-          builder.loadIndex(builder.constantArray(group.out), rows[row]));
+      targets.push_back(builder.lookUp(group.out, rows[row]));
       sums.push_back(read(line.init, targets[row]));
     }
 
@@ -179,16 +178,14 @@ private:
           [&, pitch = std::exchange(scalars.pitch, 1)](int column) {
             return static_cast<int>(group.in[column] * pitch);
           });
-      Value input = read(
-          scalars, builder.loadIndex(builder.constantArray(sources), position));
+      Value input = read(scalars, builder.lookUp(sources, position));
       // Either the packed factors of this column, or its number.
       Value column =
           plan.isConstant
               ? builder.advance(builder.constantArray(blocks.values),
                                 builder.scalarType(),
                                 builder.times(position, blocks.height))
-              : builder.loadIndex(builder.constantArray(blocks.columns),
-                                  position);
+              : builder.lookUp(blocks.columns, position);
       for (int row : llvm::seq(blocks.height)) {
         Value factor =
             plan.isConstant
@@ -250,12 +247,11 @@ void schedule::emitSweepEntry(const StepContext &context, SweepOp op,
                   : View();
   };
   LaneBuilder::Values sum = {builder.read(at(op.getInit(), entry))};
-  Value count = builder.loadIndex(builder.constantArray(counts), entry);
+  Value count = builder.lookUp(counts, entry);
   builder.accumulate(builder.integer(0), count, sum, [&](Value term) {
     Value position = builder.plus(builder.times(term, entries), entry);
-    Value input = builder.read(
-        at(op.getInput(),
-           builder.loadIndex(builder.constantArray(sources), position)));
+    Value input =
+        builder.read(at(op.getInput(), builder.lookUp(sources, position)));
     Value factor =
         builder.loadUniform(builder.constantArray(factors), position);
     sum[0] = builder.add(sum[0], builder.multiply(input, factor));

@@ -24,7 +24,7 @@ static std::optional<uint32_t> sweptAxis(Operation *op) {
 }
 
 /// Of the operations that are ready, takes a sweep along the last one's axis,
-/// so that they share a line; else a pointwise one; else the first.
+/// so that they share a line, or else the first.
 static SmallVector<Operation *> orderByAxis(Ops ops) {
   SmallVector<Operation *> waiting(ops), ordered;
   DenseSet<Operation *> pending(llvm::from_range, ops);
@@ -34,10 +34,8 @@ static SmallVector<Operation *> orderByAxis(Ops ops) {
       if (llvm::any_of(op->getOperands(), [&](Value operand) {
             return pending.contains(operand.getDefiningOp());
           }))
-        return 3;
-      if (isa<SweepOp>(op))
-        return sweptAxis(op) == axis ? 0 : 2;
-      return 1;
+        return 2;
+      return isa<SweepOp>(op) && sweptAxis(op) == axis ? 0 : 1;
     };
     auto *next = std::ranges::min_element(waiting, {}, rank);
     if (isa<SweepOp>(*next))

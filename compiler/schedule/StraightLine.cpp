@@ -119,11 +119,12 @@ private:
     auto table = value.getDefiningOp<PointTableOp>();
     if (!table)
       return context.arguments.uniform(value);
-    ArrayRef<int64_t> shape = table.getType().getShape();
-    size_t axis = llvm::max_element(shape) - shape.begin();
-    Value position = loopIndex(axis) && shape[axis] > 1
-                         ? loopIndex(axis)
-                         : builder.integer(index[axis]);
+    Value position = builder.integer(0);
+    for (auto [axis, extent] : llvm::enumerate(table.getType().getShape()))
+      position = builder.plus(builder.times(position, extent),
+                              loopIndex(axis) && extent > 1
+                                  ? loopIndex(axis)
+                                  : builder.integer(index[axis]));
     return builder.tableEntry(table.getTable(), position);
   }
 

@@ -3,7 +3,8 @@ nekc_tablegen(generated Passes.td transforms/Passes.h.inc
 nekc_tablegen(generated Passes.td docs/transforms.md -gen-pass-doc)
 
 nekc_mlir_library(nekc-transforms
-  ChooseAlgorithm.cpp ExpandEvaluations.cpp ExpandShorthand.cpp
+  Assembly.cpp ChooseAlgorithm.cpp ExpandAssembly.cpp ShareCoefficients.cpp
+  ExpandEvaluations.cpp ExpandShorthand.cpp
   FusePointwise.cpp LinePlan.cpp LowerToElements.cpp LowerToSweeps.cpp
   ModalForm.cpp SimplifySweeps.cpp SplitSetup.cpp StorageCut.cpp Utilities.cpp
   ${generated}

@@ -19,7 +19,9 @@ using namespace nekc;
 using namespace nekc::nir;
 
 /// From DoFs to values, or to a derivative in collapsed coordinates.
-static Chain toPoints(const Evaluation &evaluation, const Rule &rule) {
+static Chain pointChain(const Evaluation &evaluation, const Rule &rule) {
+  if (isTabulated(evaluation.direction, rule))
+    return toPoints(evaluation, rule);
   const Element &element = evaluation.element;
   bool atPoints = differentiatesAtPoints(evaluation, rule);
   Chain chain = toProductModes(element);
@@ -34,23 +36,17 @@ static Chain toPoints(const Evaluation &evaluation, const Rule &rule) {
   return chain;
 }
 
-/// Chains of one function share the sweeps that they begin with.
 static int64_t estimateCost(const ModalForm &form, ArrayRef<Chain> chains) {
-  llvm::MapVector<Operation *, SmallVector<ArrayRef<Sweep>>> counted;
+  llvm::MapVector<Operation *, std::vector<Chain>> byFunction;
   int64_t cost = 0;
   for (auto [value, chain] : llvm::zip_equal(form.values, chains)) {
     Operation *function = value.getDefiningOp<EvaluateOp>();
-    auto &prefixes = counted[function ? function : *value.user_begin()];
-    for (size_t length : llvm::seq_inclusive<size_t>(1, chain.size())) {
-      ArrayRef<Sweep> prefix = ArrayRef(chain).take_front(length);
-      if (llvm::is_contained(prefixes, prefix))
-        continue;
-      prefixes.push_back(prefix);
-      cost += estimateCost(prefix.back());
-    }
+    byFunction[function ? function : *value.user_begin()].push_back(chain);
     // A few multiply-adds of the pointwise function for each value.
     cost += 2 * llvm::product_of(chain.back().lines.resultShape);
   }
+  for (const auto &[function, own] : byFunction)
+    cost += estimateCost(own);
   return cost;
 }
 
@@ -73,7 +69,10 @@ struct ChooseAlgorithmPass
       op.setAlgorithm(choice);
       addNote(function, "algorithm",
               (choice == "modes" ? "orthonormal modes"
-                                 : "sum factorisation at the points") +
+               : isProduct(ruleOf(cast<IntegrateOp>(*llvm::find_if(
+                     op->getUsers(), llvm::IsaPred<IntegrateOp>))))
+                   ? "sum factorisation at the points"
+                   : "dense tables at the points") +
                   Twine(", because ") + reason);
     }
   }
@@ -94,7 +93,7 @@ struct ChooseAlgorithmPass
 
     auto pointChains =
         llvm::map_to_vector(form->evaluations, [&](const Evaluation &entry) {
-          return toPoints(entry, form->rule);
+          return pointChain(entry, form->rule);
         });
     int64_t points = estimateCost(*form, pointChains);
     int64_t modes =

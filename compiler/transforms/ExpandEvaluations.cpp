@@ -26,7 +26,8 @@ using algebra::Expr;
 static Value buildModalChain(ImplicitLocOpBuilder &builder,
                              ArrayRef<Sweep> chain, Value input,
                              BlockType result, bool transposed) {
-  if (!isTensor(result.getCell()))
+  BlockType dofs = transposed ? result : blockType(input);
+  if (!isTensor(dofs.getCell()) || !dofs.getModes())
     return buildChain(builder, chain, input, result, transposed);
 
   size_t dim = dimension(result.getCell());
@@ -92,10 +93,10 @@ namespace {
 class PointTransform {
 public:
   template <typename FormOp>
-  PointTransform(FormOp op, BlockType dofs)
+  PointTransform(FormOp op, BlockType dofs, ArrayRef<int> directions)
       : builder(op.getLoc(), op), element(op.getElement().getValue()),
-        directions(op.getDirections()), dofs(dofs),
-        points(blockType(op.getValues()[0])), rule(getRule(points).value()),
+        directions(directions), dofs(dofs),
+        points(blockType(op.getValues()[0])), rule(ruleOf(op)),
         dim(dimension(rule.shape)),
         atPoints(differentiatesAtPoints({element, kValue, op.getCollocated()},
                                         rule)) {
@@ -242,6 +243,49 @@ private:
   PointwiseGraph graph;
 };
 
+/// The directions, from the first, that a `PointTransform` serves.
+template <typename FormOp>
+ArrayRef<int> factorizedDirections(FormOp op) {
+  return op.getDirections().take_until([rule = ruleOf(op)](int direction) {
+    return isTabulated(direction, rule);
+  });
+}
+
+template <typename FormOp>
+Chain tabulatedChain(FormOp op, int direction) {
+  return toPoints({op.getElement().getValue(), direction, op.getCollocated()},
+                  ruleOf(op));
+}
+
+void expandPoints(EvaluateOp op) {
+  ArrayRef<int> factorized = factorizedDirections(op);
+  SmallVector<Value> values;
+  if (!factorized.empty())
+    values = PointTransform(op, op.getBlock().getType(), factorized)
+                 .evaluate(op.getBlock());
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  for (int direction : op.getDirections().drop_front(factorized.size()))
+    values.push_back(buildChain(builder, tabulatedChain(op, direction),
+                                op.getBlock(), blockType(op.getResult(0))));
+  op.replaceAllUsesWith(values);
+}
+
+void expandPoints(IntegrateOp op) {
+  ArrayRef<int> factorized = factorizedDirections(op);
+  SmallVector<Value> terms;
+  if (!factorized.empty())
+    terms.push_back(
+        PointTransform(op, op.getType(), factorized)
+            .integrate(op.getValues().take_front(factorized.size())));
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  for (auto [direction, values] :
+       llvm::drop_begin(llvm::zip_equal(op.getDirections(), op.getValues()),
+                        factorized.size()))
+    terms.push_back(buildChain(builder, tabulatedChain(op, direction), values,
+                               op.getType(), true));
+  op.replaceAllUsesWith(buildSum(builder, op.getType(), terms));
+}
+
 struct ExpandEvaluationsPass
     : nir::impl::ExpandEvaluationsBase<ExpandEvaluationsPass> {
   void runOnOperation() override {
@@ -262,11 +306,9 @@ struct ExpandEvaluationsPass
     eraseDeadOperations(function);
 
     for (EvaluateOp op : collect<EvaluateOp>(function))
-      op.replaceAllUsesWith(
-          PointTransform(op, op.getBlock().getType()).evaluate(op.getBlock()));
+      expandPoints(op);
     for (IntegrateOp op : collect<IntegrateOp>(function))
-      op.replaceAllUsesWith(
-          PointTransform(op, op.getType()).integrate(op.getValues()));
+      expandPoints(op);
     eraseDeadOperations(function);
   }
 };

@@ -60,6 +60,12 @@ static bool feedsItself(const Cluster &cluster) {
   return false;
 }
 
+static bool hasUnusedResults(Operation *op) {
+  return !cast<PointwiseOp>(op).getAlgorithm() &&
+         llvm::any_of(op->getResults(),
+                      [](Value result) { return result.use_empty(); });
+}
+
 static void fuse(const Cluster &cluster) {
   auto ops = llvm::to_vector(cluster);
   llvm::sort(ops,
@@ -107,7 +113,8 @@ struct FusePointwisePass : nir::impl::FusePointwiseBase<FusePointwisePass> {
       if (!seen.contains(op))
         seen.insert_range(clusters.emplace_back(findCluster(op)));
     for (const Cluster &cluster : clusters)
-      if (cluster.size() > 1 && !feedsItself(cluster))
+      if (cluster.size() > 1 ? !feedsItself(cluster)
+                             : hasUnusedResults(cluster[0]))
         fuse(cluster);
   }
 };

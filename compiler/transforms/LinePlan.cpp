@@ -95,7 +95,7 @@ LinePlan nekc::planLine(const Table &matrix) {
   return best;
 }
 
-Table nekc::submatrix(const Table &table, const std::vector<int> &columns,
+Table nekc::submatrix(const Table &table, llvm::ArrayRef<int> columns,
                       bool transposed) {
   int count = static_cast<int>(columns.size());
   Table result =
@@ -116,5 +116,19 @@ int64_t nekc::estimateCost(const Sweep &sweep) {
     cost +=
         group.count *
         planLine(submatrix(sweep.table, group.columns, false)).instructions();
+  return cost;
+}
+
+int64_t nekc::estimateCost(const std::vector<Chain> &chains) {
+  std::vector<llvm::ArrayRef<Sweep>> counted;
+  int64_t cost = 0;
+  for (llvm::ArrayRef<Sweep> chain : chains)
+    for (size_t length : llvm::seq_inclusive<size_t>(1, chain.size())) {
+      llvm::ArrayRef<Sweep> prefix = chain.take_front(length);
+      if (llvm::is_contained(counted, prefix))
+        continue;
+      counted.push_back(prefix);
+      cost += estimateCost(prefix.back());
+    }
   return cost;
 }

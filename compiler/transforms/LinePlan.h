@@ -5,6 +5,8 @@
 
 #include "element/Sweep.h"
 
+#include "llvm/ADT/ArrayRef.h"
+
 #include <cstdint>
 
 namespace nekc {
@@ -32,11 +34,14 @@ LinePlan planLine(const Table &matrix);
 LinePlan planWithoutButterflies(const Table &matrix);
 
 /// Some columns of a table, transposed on request.
-Table submatrix(const Table &table, const std::vector<int> &columns,
+Table submatrix(const Table &table, llvm::ArrayRef<int> columns,
                 bool transposed);
 
 /// The instructions of a whole sweep, with a load and a store per result.
 int64_t estimateCost(const Sweep &sweep);
+
+/// Of chains from one input, which share the sweeps that they begin with.
+int64_t estimateCost(const std::vector<Chain> &chains);
 
 } // namespace nekc
 

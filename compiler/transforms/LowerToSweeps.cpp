@@ -228,7 +228,8 @@ private:
     return AccessAttr::get(
         builder.getContext(), static_cast<int>(entryCount(type)),
         static_cast<int>(component), /*offset=*/0, /*stride=*/1,
-        /*interleave=*/1, /*mappable=*/false, /*addable=*/false);
+        /*interleave=*/1, /*mappable=*/false, /*addable=*/false,
+        /*order=*/nullptr);
   }
 
   template <typename SliceOp>

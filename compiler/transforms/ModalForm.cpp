@@ -31,17 +31,43 @@ static bool matchResults(PointwiseOp op, ModalForm &form) {
   return true;
 }
 
-static bool areTheWeights(ValueRange tables, const Rule &rule) {
-  int dim = dimension(rule.shape);
-  if (std::ssize(tables) != dim)
-    return false;
-  // They come from the slowest direction to the fastest.
-  return llvm::all_of(llvm::seq(dim), [&](int axis) {
-    auto table = tables[axis].getDefiningOp<PointTableOp>();
-    std::optional<Table> numbers = getConstantTable(table.getTable());
-    return numbers && table.getType().getDimSize(axis) == numbers->rows &&
-           numbers->values == weights(rule, dim - 1 - axis);
+static bool isLinearIn(PointwiseOp op, ArrayRef<Value> variables) {
+  PointwiseGraph graph;
+  SmallVector<algebra::Expr> roots = graph.read(op);
+  return algebra::isLinear(graph, roots, [&](unsigned leaf) {
+    return llvm::is_contained(variables, graph.valueOf(leaf));
   });
+}
+
+static bool isWeights(Value value) {
+  auto table = value.getDefiningOp<PointTableOp>();
+  return table && table.getWeights();
+}
+
+std::optional<SmallVector<Value>> nir::matchWeights(PointwiseOp op,
+                                                    const Rule &rule) {
+  if (rule.family == PointFamily::Nodes)
+    return std::nullopt;
+  SmallVector<Value> tables = llvm::filter_to_vector(op.getInputs(), isWeights);
+  std::vector<std::vector<double>> factors = weightFactors(rule);
+  for (auto [axis, factor] : llvm::enumerate(factors)) {
+    // Each factor takes a table that no other has taken.
+    auto *found = std::find_if(
+        tables.begin() + std::min(axis, tables.size()), tables.end(),
+        [&](Value value) {
+          auto table = value.getDefiningOp<PointTableOp>();
+          std::optional<Table> numbers = getConstantTable(table.getTable());
+          return numbers && numbers->values == factor &&
+                 table.getType().getRank() == std::ssize(factors) &&
+                 table.getType().getDimSize(axis) == numbers->rows;
+        });
+    if (found == tables.end() || !isLinearIn(op, *found))
+      return std::nullopt;
+    std::swap(*found, tables[axis]);
+  }
+  if (tables.size() != factors.size())
+    return std::nullopt;
+  return tables;
 }
 
 std::optional<ModalForm> nir::matchModalForm(PointwiseOp op,
@@ -52,14 +78,11 @@ std::optional<ModalForm> nir::matchModalForm(PointwiseOp op,
   };
   ModalForm form;
   for (Value input : op.getInputs()) {
-    auto table = input.getDefiningOp<PointTableOp>();
     if (auto evaluate = input.getDefiningOp<EvaluateOp>()) {
       form.values.push_back(input);
       form.evaluations.push_back(
           evaluationOf(evaluate, cast<OpResult>(input).getResultNumber()));
-    } else if (table && table.getWeights()) {
-      form.weights.push_back(input);
-    } else if (variesByPoint(input)) {
+    } else if (variesByPoint(input) && !isWeights(input)) {
       return refuse("its coefficients vary within an element");
     }
   }
@@ -69,21 +92,18 @@ std::optional<ModalForm> nir::matchModalForm(PointwiseOp op,
         return evaluation.element.family == Family::Points;
       }))
     return refuse("it works on values at points");
-  form.rule = getRule(blockType(op.getResult(0))).value();
-  if (!areTheWeights(form.weights, form.rule) ||
-      llvm::any_of(form.values, [&](Value value) {
+  form.rule = ruleOf(cast<IntegrateOp>(*op->user_begin()));
+  std::optional<SmallVector<Value>> weights = matchWeights(op, form.rule);
+  if (!weights || llvm::any_of(form.values, [&](Value value) {
         return getRule(blockType(value)) != form.rule;
       }))
     return refuse("it is no integral");
-
-  PointwiseGraph graph;
-  SmallVector<algebra::Expr> roots = graph.read(op);
-  auto isLinearIn = [&](ArrayRef<Value> variables) {
-    return algebra::isLinear(graph, roots, [&](unsigned leaf) {
-      return llvm::is_contained(variables, graph.valueOf(leaf));
-    });
-  };
-  if (!isLinearIn(form.values) || !llvm::all_of(form.weights, isLinearIn))
+  form.weights = *weights;
+  if (llvm::any_of(form.evaluations, [&](const Evaluation &evaluation) {
+        return !canUseModes(form.rule, evaluation);
+      }))
+    return refuse("its element or its derivatives have no modes");
+  if (!isLinearIn(op, form.values))
     return refuse("the cell is curved, a coefficient varies within it, or the "
                   "form is not linear");
   return form;

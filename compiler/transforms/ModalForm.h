@@ -19,9 +19,19 @@ struct ModalForm {
   llvm::SmallVector<mlir::Value> weights;
 };
 
+/// The operands that are the rule's weights, if each result is their product
+/// times something else.
+std::optional<llvm::SmallVector<mlir::Value>> matchWeights(PointwiseOp op,
+                                                           const Rule &rule);
+
 /// If there is none, `obstacle` says why.
 std::optional<ModalForm> matchModalForm(PointwiseOp op,
                                         llvm::StringRef &obstacle);
+
+/// Whether an evaluation is a chain of its own, and no `nir.bwd`.
+inline bool isTabulated(int direction, const Rule &rule) {
+  return !isProduct(rule) || isSecondDerivative(direction);
+}
 
 /// Whether derivatives are taken from the values at the points. If not, each
 /// has a transform of its own, with a differentiated table.

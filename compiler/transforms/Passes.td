@@ -44,8 +44,18 @@ def ExpandEvaluations : NirPass<"nir-expand-evaluations"> {
   }];
 }
 
+def ShareCoefficients : NirPass<"nir-share-coefficients"> {
+  let summary = "Compute equal coefficients of matrices and diagonals once";
+  let description = [{
+    Coefficients that are the same rational function, however they are written,
+    become one value. This is what shows a matrix to be symmetric, or its blocks
+    to be equal.
+  }];
+}
+
 def FusePointwise : NirPass<"nir-fuse-pointwise"> {
   let summary = "Merge pointwise functions that feed one another";
+  let description = [{ Results that nothing uses are dropped. }];
 }
 
 def SplitSetup : Pass<"nir-split-setup", "::mlir::ModuleOp"> {
@@ -67,6 +77,25 @@ def SplitSetup : Pass<"nir-split-setup", "::mlir::ModuleOp"> {
            "The flops that take as long as reading one stored value">,
     Option<"planar", "planar", "bool", "false",
            "Store all points of one value together, not all values of a point">
+  ];
+}
+
+def ExpandAssembly : NirPass<"nir-expand-assembly"> {
+  let summary = "Turn matrices and diagonals into sweeps, by operation count";
+  let description = [{
+    A block of a matrix that is zero, or equal to another or to its transpose, is
+    not computed. Each of the others takes the cheapest of these.
+
+    | Algorithm | Where | Method |
+    |---|---|---|
+    | reference tensors | constant coefficients | integrals are tabulated at compile time; of a symmetric block, half |
+    | sum factorisation | matrices on tensor cells; diagonals | a transposed transform with tables of products |
+    | quadrature | any matrix | `D B` is hoisted out of the test loop, and factorised by test function |
+  }];
+  let options = [
+    Option<"algorithm", "algorithm", "std::string", "\"auto\"",
+           "`auto`; `modes` for reference tensors wherever they are possible; "
+           "`points` for none">
   ];
 }
 

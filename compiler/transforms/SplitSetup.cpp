@@ -20,12 +20,14 @@ using algebra::Expr;
 /// The values that change from one application to the next. An operator with no
 /// input is applied again when its fields change, so they take that part.
 static DenseSet<Value> findInputValues(func::FuncOp function,
-                                       ArrayRef<Slot> slots) {
+                                       ArrayRef<Slot> slots,
+                                       bool storesFields) {
   bool hasInput = llvm::any_of(
       slots, [](Slot slot) { return slot.kind == SlotKind::Input; });
   DenseSet<Value> values;
   for (auto [slot, argument] : llvm::zip(slots, function.getArguments()))
-    if (slot.kind == (hasInput ? SlotKind::Input : SlotKind::Field))
+    if (slot.kind == SlotKind::Input ||
+        (slot.kind == SlotKind::Field && !(hasInput && storesFields)))
       values.insert(argument);
   for (Operation &op : function.getOps())
     if (llvm::any_of(op.getOperands(),
@@ -34,13 +36,27 @@ static DenseSet<Value> findInputValues(func::FuncOp function,
   return values;
 }
 
+/// Set-up may need what it also stores, such as the nodes' positions.
+static void forwardStoredValues(func::FuncOp function) {
+  DenseMap<Attribute, Value> written;
+  for (Operation *user : function.getArguments().back().getUsers())
+    if (auto scatter = dyn_cast<ScatterOp>(user))
+      written[scatter.getAccess()] = scatter.getBlock();
+  for (Operation *user : function.getArguments().back().getUsers())
+    if (auto gather = dyn_cast<GatherOp>(user))
+      gather.replaceAllUsesWith(written.at(gather.getAccess()));
+}
+
 /// Keeps only the writes to stored data, or only the others, and the arguments
 /// that those need.
 static void keepPart(func::FuncOp function, KernelInfo info) {
   bool isSetup = info.role == KernelRole::Setup;
-  for (ScatterOp scatter : collect<ScatterOp>(function))
-    if ((scatter.getArray() == function.getArguments().back()) != isSetup)
-      scatter.erase();
+  if (isSetup)
+    forwardStoredValues(function);
+  for (Operation &op : llvm::make_early_inc_range(function.getOps()))
+    if (isa<ScatterOp, MatrixOp>(op) &&
+        (op.getOperands().back() == function.getArguments().back()) != isSetup)
+      op.erase();
   eraseDeadOperations(function);
 
   BitVector unused(function.getNumArguments());
@@ -103,7 +119,8 @@ class Splitter {
 public:
   Splitter(func::FuncOp function, SplitSetupOptions options, KernelInfo info)
       : function(function), options(std::move(options)), info(std::move(info)),
-        inputs(findInputValues(function, this->info.slots)) {}
+        inputs(findInputValues(function, this->info.slots,
+                               this->options.cut != "recompute")) {}
 
   /// Returns the set-up kernel, which is in no module yet, or null.
   func::FuncOp split() {
@@ -171,7 +188,7 @@ private:
     Plan plan;
     DenseSet<Value> needed;
     for (Operation &op : llvm::reverse(function.front())) {
-      if (!isa<ScatterOp>(op) &&
+      if (!isa<ScatterOp, MatrixOp>(op) &&
           llvm::none_of(op.getResults(),
                         [&](Value result) { return needed.contains(result); }))
         continue;
@@ -235,7 +252,7 @@ private:
           /*component=*/0, offset + index * (options.planar ? points : 1),
           /*stride=*/options.planar ? 1 : count,
           /*interleave=*/0, /*mappable=*/false,
-          /*addable=*/false);
+          /*addable=*/false, /*order=*/nullptr);
       ScatterOp::create(builder, computed.getResult(index), array, access);
       loaded[values[index]] =
           graph.operand(GatherOp::create(builder, type, array, access));
