@@ -15,6 +15,7 @@ using namespace llvm;
 
 namespace nekc {
 
+static constexpr int kRegistersPerMultiprocessor = 65536;
 /// Of one thread.
 static constexpr int kMaxRegisters = 255;
 
@@ -67,7 +68,12 @@ static Error assemble(const GpuModule &code, const Toolkit &toolkit,
   bool retries = false;
   for (Function &kernel : *code.module) {
     GpuRegisterUse use = registers.lookup(kernel.getName());
-    if (use.spillBytes == 0 || use.registers == kMaxRegisters)
+    int threads = 0;
+    kernel.getFnAttribute("nvvm.maxntid")
+        .getValueAsString()
+        .consumeInteger(10, threads);
+    if (use.spillBytes == 0 || use.registers == kMaxRegisters ||
+        2 * use.registers * threads > kRegistersPerMultiprocessor)
       continue;
     kernel.addFnAttr("nvvm.minctasm", "1");
     retries = true;

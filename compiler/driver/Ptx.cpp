@@ -5,6 +5,7 @@
 #include "driver/Machine.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -68,6 +69,11 @@ Error optimize(Module &module, const Gpu &gpu, const Toolkit &toolkit) {
   module.setDataLayout(machine->createDataLayout());
   // Before libdevice comes in, whose accuracy depends on where it rounds.
   allowContraction(module);
+  // LLVM does not know that a whole warp must reach these together.
+  for (Function &function : module)
+    if (function.getName().starts_with("llvm.nvvm.mma."))
+      for (User *call : function.users())
+        cast<CallInst>(call)->setConvergent();
   if (needsLibdevice(module))
     if (Error error = linkLibdevice(module, toolkit.libdevice))
       return error;
