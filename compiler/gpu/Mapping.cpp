@@ -8,6 +8,8 @@ using namespace nekc::cuda;
 using namespace nekc::schedule;
 
 static constexpr int64_t kMaxThreads = 1024;
+/// They fill the 4 KiB of a kernel's parameters.
+static constexpr unsigned kMaxArrays = 84;
 
 Value Batch::isActive(Value position) const {
   return builder.both(builder.isLess(position, endActive),
@@ -68,6 +70,12 @@ std::optional<ElementLoop> cuda::analyzeKernel(func::FuncOp function,
     function.emitOpError(
         "is no kernel with one loop over its range of elements, "
         "and so cannot run on a GPU");
+    return std::nullopt;
+  }
+  if (function.getNumArguments() > kMaxArrays) {
+    emitError(function.getLoc())
+        << "a GPU kernel takes at most " << kMaxArrays
+        << " functions, fields and params; make some of them one tensor";
     return std::nullopt;
   }
   return ElementLoop::analyze(loops[0], Precision(function, device.single));

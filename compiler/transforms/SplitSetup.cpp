@@ -97,9 +97,6 @@ static double transformCost(Operation *op) {
       entries = entries / from * to;
       flops += static_cast<double>(entries * (2 * from - 1));
     }
-    // Ragged sweeps run at a fraction of the others' rate.
-    if (!isTensor(bwd.getType().getCell()))
-      flops *= 3;
   }
   return flops;
 }
@@ -113,6 +110,7 @@ struct Plan {
   /// Flops an element, memory included, of all that plans can differ in.
   double cost = 0;
   bool recomputes = false;
+  bool recomputesCollapsed = false;
 };
 
 class Splitter {
@@ -164,7 +162,10 @@ private:
     if (options.cut != "auto" && options.cut != "recompute")
       return stored;
     Plan recomputed = makePlan(true);
-    if (!recomputed.recomputes)
+    // Ragged sweeps are slow, and in f32 the chain rule amplifies their
+    // rounding.
+    if (!recomputed.recomputes ||
+        (options.cut == "auto" && recomputed.recomputesCollapsed))
       return stored;
     std::string reason = "it was asked for";
     if (options.cut == "auto")
@@ -206,6 +207,8 @@ private:
           cost > 0 && !inputs.contains(op.getResult(0))) {
         plan.cost += cost;
         plan.recomputes = true;
+        plan.recomputesCollapsed |=
+            isa<BwdOp>(op) && !isTensor(blockType(op.getResult(0)).getCell());
       }
     }
     return plan;
