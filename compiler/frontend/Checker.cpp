@@ -228,32 +228,6 @@ private:
       addTo(assembly.actions[position]);
     }
     context.limitSize(program.graph, value.range);
-    if (!isFinished() && isUnfinished(op))
-      context.error(value.range, "this operator is not supported yet")
-          .hint("NEKC_UNFINISHED=1 hands it on regardless");
-  }
-
-  bool isUnfinished(const Operator &op) const {
-    auto isSecond = [](const Leaf &leaf) {
-      return isSecondDerivative(leaf.direction);
-    };
-    auto isNew = [](const std::optional<Element> &element) {
-      return element && (element->nodes == NodeSet::Gmsh ||
-                         element->nodes == NodeSet::Listed);
-    };
-    bool found = op.kind != Operator::Kind::Form ||
-                 llvm::any_of(program.leaves, isSecond) ||
-                 isNew(program.blocks.back().geometry) ||
-                 llvm::any_of(program.blocks.back().elements, isNew);
-    for (int output : op.outputs)
-      found |= program.functions[output].role != Function::Role::Test;
-    for (const Operator::OnBlock &block : op.blocks)
-      for (const Integral &integral : block.integrals) {
-        found |= integral.rule.family == PointFamily::Nodes;
-        for (const Term &term : integral.terms)
-          found |= isSecondDerivative(term.direction);
-      }
-    return found;
   }
 
   Assembly &assembly;

@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 
 namespace nekc::frontend {
 
@@ -33,9 +32,6 @@ inline constexpr int kMaxInverseSize = 6;
 /// Of an element matrix, and of its part for one pair of components.
 inline constexpr int64_t kMaxMatrixEntries = 1 << 22;
 inline constexpr int64_t kMaxComponentMatrixEntries = 1 << 20;
-
-/// Whether the later levels compile all that the front end can describe.
-inline bool isFinished() { return std::getenv("NEKC_UNFINISHED") != nullptr; }
 
 inline constexpr int kMaxInterleave = 64;
 

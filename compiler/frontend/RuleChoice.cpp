@@ -4,8 +4,6 @@
 
 #include "frontend/RuleChoice.h"
 
-#include "frontend/Limits.h"
-
 #include <cmath>
 
 namespace nekc::frontend {
@@ -60,7 +58,7 @@ double factorisedCost(const Use &use, const Rule &rule) {
 Rule cheapestRule(const Context &context, Shape shape, Triple degrees,
                   Expr integrand) {
   Rule gauss = gaussRule(shape, degrees);
-  if ((shape != Shape::Tri && shape != Shape::Tet) || !isFinished())
+  if (shape != Shape::Tri && shape != Shape::Tet)
     return gauss;
   // A polynomial's total degree is its degree in the last eta.
   std::optional<Rule> symmetric =

@@ -178,5 +178,44 @@ TEST_F(Algebra, DeepAndSharedGraphsAreCheap) {
   EXPECT_TRUE(isLinearIn(0, f));
 }
 
+TEST(Calculus, GradientsMatchPartialsAndSkipDeadBranches) {
+  // With so many leaves, only the reverse sweep is used.
+  Graph graph;
+  std::vector<unsigned> leaves;
+  Expr product = graph.constant(1);
+  for (unsigned id = 0; id < 40; ++id) {
+    leaves.push_back(id);
+    Expr x = graph.leaf(id);
+    Expr root = graph.apply(Op::Sqrt, {graph.neg(x)});
+    Expr isNegative = graph.apply(Op::Less, {x, graph.constant(0)});
+    Expr smooth = graph.div(graph.apply(Op::Atan2, {product, x}),
+                            graph.apply(Op::Pow, {x, product}));
+    product =
+        graph.add(graph.mul(product, graph.apply(Op::Cos, {x})),
+                  id % 8 == 0 ? graph.select(isNegative, root, x) : smooth);
+  }
+  auto at = [](unsigned id) { return 1.1 + 0.01 * id; };
+  std::vector<double> found = evaluate(
+      graph,
+      gradient(graph, product, leaves, [](size_t) { return true; }).value(),
+      at);
+  for (unsigned id : leaves) {
+    double expected =
+        evaluate(graph, partialDerivatives(graph, product, id), at).front();
+    EXPECT_NEAR(found[id], expected, 1e-11 * std::abs(expected));
+  }
+  EXPECT_FALSE(gradient(graph, product, leaves, [](size_t) { return false; }));
+}
+
+TEST(Calculus, TellsAffineFromNonlinear) {
+  Graph graph;
+  Expr x = graph.leaf(0);
+  Expr shifted = graph.add(x, graph.leaf(1));
+  auto isX = [](unsigned id) { return id == 0; };
+  EXPECT_TRUE(isAffine(graph, graph.div(shifted, graph.leaf(2)), isX));
+  EXPECT_FALSE(isAffine(graph, graph.mul(shifted, x), isX));
+  EXPECT_FALSE(isAffine(graph, graph.apply(Op::Floor, {x}), isX));
+}
+
 } // namespace
 } // namespace nekc::algebra

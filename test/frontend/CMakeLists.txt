@@ -1,1 +1,2 @@
-nekc_unit_test(frontend-test FrontendTest.cpp LINK nekc-frontend)
+nekc_unit_test(frontend-test FrontendTest.cpp OneElement.cpp OperatorTest.cpp
+  LINK nekc-frontend)

@@ -1,133 +1,16 @@
 // What checked programs mean, by evaluating them plainly on one element.
 
-#include "frontend/Frontend.h"
+#include "OneElement.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <map>
 #include <numbers>
 
 namespace nekc {
 namespace {
-
-using Numbers = std::vector<double>;
-
-Program compile(const std::string &source, FrontendOptions options = {}) {
-  llvm::SmallString<128> path;
-  int descriptor = 0;
-  EXPECT_FALSE(
-      llvm::sys::fs::createTemporaryFile("frontend", "nek", descriptor, path));
-  llvm::FileRemover remover(path);
-  llvm::raw_fd_ostream(descriptor, /*shouldClose=*/true) << source;
-  options.path = path.str();
-  std::vector<std::string> dependencies;
-  return readProgram(options, llvm::errs(), dependencies).value();
-}
-
-/// A block with `u` and `w` in `V`, and `v` to test with.
-std::string header(llvm::StringRef shape, llvm::StringRef basis = "lagrange(2)",
-                   llvm::StringRef geometry = "affine",
-                   llvm::StringRef rule = "auto") {
-  return llvm::formatv(
-      "space V = {1}\n"
-      "block cells {{ shape = {0} geometry = {2} quadrature = {3} }\n"
-      "trial u : V  trial w : V[dim]  test v : V\n",
-      shape, basis, geometry, rule);
-}
-
-/// Skewed and mirrored, and curved unless the block is affine.
-double mapped(const Block &block, const Point &xi, int component) {
-  constexpr double kMatrix[3][3] = {
-      {-1.1, 0.3, 0.2}, {0.1, 0.8, -0.3}, {0.25, 0.15, 0.7}};
-  double x = 0.5;
-  for (int j = 0; j < 3; ++j)
-    x += kMatrix[component][j] * xi[j];
-  return block.affine
-             ? x
-             : x + 0.05 * std::sin(xi[0] * xi[1] + 2 * xi[2] * xi[component] +
-                                   component);
-}
-
-/// A leaf's values at the points. Coefficients are arbitrary, but fixed.
-Numbers sample(const Program &program, const Leaf &leaf, const Rule &rule) {
-  const Block &block = program.blocks.front();
-  std::vector<Point> points = referencePoints(rule);
-  Numbers values(points.size(), 1);
-  if (leaf.kind == Leaf::Kind::Weight) {
-    size_t stride = 1;
-    for (int d = 0; d < program.dim; stride *= rule.counts[d++]) {
-      Numbers factors = weights(rule, d);
-      for (size_t q = 0; q < values.size(); ++q)
-        values[q] *= factors[q / stride % factors.size()];
-    }
-    return values;
-  }
-  if (leaf.kind == Leaf::Kind::Vertex || leaf.kind == Leaf::Kind::Param)
-    return Numbers(
-        points.size(),
-        leaf.kind == Leaf::Kind::Param
-            ? program.params[leaf.index].defaults[leaf.component]
-            : mapped(block, vertices(block.shape)[leaf.index], leaf.component));
-
-  bool isX = leaf.kind == Leaf::Kind::Coordinate;
-  Element element = isX ? block.geometry
-                        : *block.elements[program.functions[leaf.index].space];
-  Table basis = tabulate(element, points, leaf.direction);
-  std::vector<Point> geometryNodes = nodes(block.geometry);
-  values.assign(points.size(), 0);
-  for (int i = 0; i < basis.columns; ++i) {
-    double coefficient = isX ? mapped(block, geometryNodes[i], leaf.component)
-                             : std::cos(i * i + 3.0 * leaf.component);
-    for (int q = 0; q < basis.rows; ++q)
-      values[q] += basis(q, i) * coefficient;
-  }
-  return values;
-}
-
-/// The form's value. Test functions get the coefficients of trial functions.
-double valueOf(const Program &program, const Operator &op) {
-  double total = 0;
-  for (const Integral &integral : op.blocks.front().integrals) {
-    std::map<Leaf, Numbers> samples;
-    auto at = [&](const Leaf &leaf, int q) {
-      auto [entry, isNew] = samples.try_emplace(leaf);
-      if (isNew)
-        entry->second = sample(program, leaf, integral.rule);
-      return entry->second[q];
-    };
-    for (const Term &term : integral.terms) {
-      Leaf test = {Leaf::Kind::Function, term.function, term.component,
-                   term.direction};
-      for (int q = 0; q < pointCount(integral.rule); ++q)
-        total +=
-            at(test, q) * evaluate(program.graph, term.value, [&](unsigned id) {
-                            return at(program.leaves[id], q);
-                          }).front();
-    }
-  }
-  return total;
-}
-
-void expectEqualForms(const std::string &declarations, llvm::StringRef a,
-                      llvm::StringRef b) {
-  std::string source = llvm::formatv("{0} operator a_ = {1}\noperator b_ = {2}",
-                                     declarations, a, b);
-  SCOPED_TRACE(source);
-  Program program = compile(source);
-  double expected = valueOf(program, program.operators[1]);
-  EXPECT_GT(std::abs(expected), 1e-6);
-  EXPECT_NEAR(valueOf(program, program.operators[0]), expected,
-              1e-11 * std::abs(expected));
-}
-
-const std::vector<Integral> &integralsOf(const Program &program, int op = 0) {
-  return program.operators[op].blocks.front().integrals;
-}
 
 TEST(Frontend, FunctionsOfConstants) {
   const std::pair<const char *, Numbers> kCases[] = {
@@ -230,7 +113,8 @@ TEST(Frontend, AutomaticRulesHaveNoSparePoints) {
   const std::pair<std::string, Triple> kCases[] = {
       {header("hex", "lagrange(2, 3, 4)") + "operator a = u * v", {3, 4, 5}},
       {header("hex") + "operator a = dot(grad(u), grad(v))", {3, 3, 3}},
-      {header("tet") + "operator a = dot(grad(u), grad(v))", {2, 2, 2}},
+      {header("tet", "modified(8)") + "operator a = dot(grad(u), grad(v))",
+       {8, 8, 8}},
       {header("seg") + "operator a = dot(grad(u), grad(v))", {2, 0, 0}},
       {header("prism") + "operator a = grad(u)[0]^2", {3, 3, 3}},
       {header("pyr") + "operator a = dot(grad(u), grad(v))", {3, 3, 2}},
@@ -239,8 +123,8 @@ TEST(Frontend, AutomaticRulesHaveNoSparePoints) {
        {6, 6, 6}},
       {header("pyr", "lagrange(2)", "lagrange(1)") + "operator a = u * v",
        {3, 3, 3}},
-      {header("tri") + "param k  operator a = u * v * sin(k) / h", {3, 3, 0}},
-      {header("tri") + "operator a = exp(sin(u^5)) * v", {4, 4, 0}},
+      {header("quad") + "param k  operator a = u * v * sin(k) / h", {3, 3, 0}},
+      {header("quad") + "operator a = exp(sin(u^5)) * v", {4, 4, 0}},
       {header("seg") + "operator a = u^40", {41, 0, 0}},
   };
   for (const auto &[source, counts] : kCases)
