@@ -11,7 +11,7 @@ DOCS = Path(__file__).resolve().parent
 NOTICE = "<!-- Made from the .td files in compiler/ by `python3 docs/generate.py build`. -->"
 
 # By folder of compiler/, in the order that their passes run.
-PASS_GROUPS = {"transforms": "For every target", "cpu": "For CPUs"}
+PASS_GROUPS = {"transforms": "For every target", "cpu": "For CPUs", "gpu": "For GPUs"}
 
 DIALECT_INTRODUCTION = """# The nir dialect
 

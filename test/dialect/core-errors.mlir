@@ -24,8 +24,14 @@ func.func @repeated_direction(%u: !u) {
 }
 
 func.func @absent_direction(%u: !u) {
-  // expected-error @below {{needs one direction per block of point values, ascending from -1}}
+  // expected-error @below {{has a direction or element that its points cannot serve}}
   %r = nir.evaluate %u in <quad, modified, [1, 2]> directions [2] : (!u) -> !p
+  return
+}
+
+func.func @unknown_direction(%u: !u) {
+  // expected-error @below {{needs one direction per block of point values, ascending from -1}}
+  %r = nir.evaluate %u in <quad, modified, [1, 2]> directions [9] : (!u) -> !p
   return
 }
 
@@ -138,9 +144,9 @@ func.func @scalar_operation(%p: !p) {
   return
 }
 
-func.func @two_axes(%w: tensor<4xf64>) {
-  // expected-error @below {{must lay its entries along one axis}}
-  %r = nir.point_table %w : tensor<4xf64> to tensor<2x2xf64>
+func.func @short_table(%w: tensor<4xf64>) {
+  // expected-error @below {{must fill its result with its entries}}
+  %r = nir.point_table %w : tensor<4xf64> to tensor<2x3xf64>
   return
 }
 
