@@ -17,6 +17,14 @@ VERTICES = {
 }
 VOLUMES = {"seg": 1, "quad": 1, "tri": 1 / 2, "hex": 1, "tet": 1 / 6, "prism": 1 / 2, "pyr": 1 / 3}
 SHAPES = list(VERTICES)
+# The sets of coordinates whose sum is at most 1 on the unit cell.
+SIMPLICES = {"tri": [[0, 1]], "tet": [[0, 1, 2]], "prism": [[0, 2]], "pyr": [[0, 2], [1, 2]]}
+# By the name that the tests use: a block's geometry, and what makes `skewed_cells` suit it.
+GEOMETRIES = {
+    "affine": ("affine", {}),
+    "warped": ("lagrange(1)", {"warp": 0.08}),
+    "curved": ("lagrange(2, nodes = equispaced)", {"warp": 0.015, "degree": 2}),
+}
 
 
 def rotations(rng, count, dim):
@@ -27,13 +35,25 @@ def rotations(rng, count, dim):
     return matrices
 
 
-def skewed_cells(rng, shape, count, warp=0.0):
+def equispaced_nodes(shape, degree):
+    """On the unit cell, in lattice order."""
+    nodes = lattice([degree + 1] * VERTICES[shape].shape[1])
+    for directions in SIMPLICES.get(shape, []):
+        nodes = nodes[nodes[:, directions].sum(axis=1) <= degree]
+    return nodes / degree
+
+
+def skewed_cells(rng, shape, count, warp=0.0, degree=1):
     """Differently sheared, turned and mirrored cells, which are affine unless warped."""
-    vertices = VERTICES[shape]
-    dim = vertices.shape[1]
+    nodes = equispaced_nodes(shape, degree)
+    dim = nodes.shape[1]
     shears = np.eye(dim) + rng.uniform(-0.25, 0.25, (count, dim, dim))
-    cells = vertices + rng.uniform(-warp, warp, (count, *vertices.shape))
+    cells = nodes + rng.uniform(-warp, warp, (count, *nodes.shape))
     return cells @ shears @ rotations(rng, count, dim) + rng.uniform(-2, 2, (count, 1, dim))
+
+
+def cells_for(rng, shape, geometry, count):
+    return skewed_cells(rng, shape, count, **GEOMETRIES[geometry][1])
 
 
 def lattice(counts):

@@ -13,6 +13,7 @@ from kernels import Module
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("NEKC_BUILD", ROOT / "build")).resolve()
+SIMULATOR = BUILD / "test" / "simulator"
 DATA = ROOT / "test" / "data"
 LONG = os.environ.get("NEKC_LONG_TESTS") == "1"
 
@@ -69,12 +70,14 @@ def call(name, *arguments):
 
 
 def nekc(*arguments, cwd=None):
-    """GPU code is compiled for the simulator."""
+    """Gives its output. GPU code is compiled for the simulator, and runs on it."""
     program = BUILD / ("test/bin/nekc-sim" if "--target" in arguments else "bin/nekc")
+    environment = {**os.environ, "LD_LIBRARY_PATH": str(SIMULATOR)}
     result = subprocess.run(
-        [program, *arguments], cwd=cwd, capture_output=True, text=True, check=False
+        [program, *arguments], cwd=cwd, env=environment, capture_output=True, text=True, check=False
     )
-    assert result.returncode == 0, f"nekc {arguments}\n{result.stderr}"
+    assert result.returncode == 0, f"nekc {arguments}\n{result.stdout}{result.stderr}"
+    return result.stdout
 
 
 def doubles(values):
@@ -141,6 +144,10 @@ class Context:
         x, y = Vector(self, x), Vector(self, y)
         self.call(function, name, x.address, y.address)
         return y.read()
+
+    def matrix(self, name):
+        """Of a linear operator, column by column."""
+        return np.transpose([self.apply(name, unit) for unit in np.eye(self.sizes(name)[0])])
 
 
 class Vector:

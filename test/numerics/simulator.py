@@ -8,7 +8,7 @@ import os
 from ctypes import byref, c_ulonglong, c_void_p
 from unittest import mock
 
-from nek import BUILD
+from nek import SIMULATOR
 
 DEVICES = ["sm_90", "sm_80", "sm_86"]
 SCHEDULES = ["element", "line", "dense"]
@@ -23,7 +23,7 @@ def target(device):
 @functools.cache
 def driver():
     os.environ["NEK_SIM_DEVICES"] = ",".join(DEVICES)
-    return ctypes.CDLL(str(BUILD / "test" / "simulator" / "libcuda.so.1"))
+    return ctypes.CDLL(str(SIMULATOR / "libcuda.so.1"))
 
 
 def cu(name, *arguments):

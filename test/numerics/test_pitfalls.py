@@ -1,5 +1,6 @@
 """Kinds of fault that other finite element kernels have had."""
 
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -43,6 +44,41 @@ def test_no_term_is_lost_when_two_rules_are_the_same(build, level):
     context = Context(build(source("quad", form), level)).set_block([VERTICES["quad"]])
     x = context.nodes()[:, 0]
     assert_close(x @ context.apply("a", x), 4 / 3)
+
+
+@both_levels
+def test_the_branch_not_taken_gives_no_nan(build, level):
+    forms = """
+    field s : V
+    operator value = select(s > 1e-8, sin(s) / s, 1 - s^2 / 6) * dx
+    operator slope = derivative(value, s, v)
+    operator curvature = derivative(slope, s, u)
+    """
+    context = Context(build(source("seg", forms), level)).set_block([VERTICES["seg"]])
+    context.set_field("s", [0, 0])
+    assert_close(context.apply("value"), 1)
+    assert context.apply("slope").tolist() == [0, 0]
+    assert_close(context.apply("curvature", [1, 1]), [-1 / 6, -1 / 6])
+
+
+@both_levels
+def test_derivatives_at_zero_are_finite(build, level):
+    forms = """
+    field w : V[dim]
+    field s : V
+    trial du : V[dim]
+    test dv : V[dim]
+    operator drag = derivative(norm(w) * dot(w, dv) * dx, w, du)
+    operator entries = matrix(drag)
+    operator square = derivative(s^2 * dx, s, v)
+    """
+    context = Context(build(source("tri", forms), level)).set_block([VERTICES["tri"]])
+    context.set_field("w", np.zeros(6))
+    assert context.apply("drag", np.arange(6)).tolist() == [0] * 6
+    assert context.apply("entries").tolist() == [0] * 36
+    for s in [0, -3]:
+        context.set_field("s", [s] * 3)
+        assert_close(context.apply("square"), [s / 3] * 3)
 
 
 @both_levels
@@ -108,6 +144,24 @@ def test_output_does_not_depend_on_the_folder(tmp_path, emit):
         outputs.append({path.name: path.read_bytes() for path in folder.iterdir()})
     assert "out" in outputs[0]
     assert outputs[0] == outputs[1]
+
+
+def test_a_tangent_stays_small(tmp_path):
+    """Mooney-Rivlin, from its energy. Its subexpressions must stay shared."""
+    forms = """
+    field w : V[dim]
+    trial du : V[dim]
+    test dv : V[dim]
+    let F = I + grad(w)
+    let J = det(F)
+    let C = J^(-2 / 3) * transpose(F) * F
+    let energy = 2 * (tr(C) - 3) + 3 * ((tr(C)^2 - tr(C * C)) / 2 - 3) + 5 * (J - 1)^2
+    operator tangent = derivative(derivative(energy * dx, w, dv), w, du)
+    """
+    (tmp_path / "form.nek").write_text(source("hex", forms, "lagrange(1)", "gauss(2)"))
+    for level, most in [("forms", 1500), ("loops", 8000)]:
+        code = nekc(tmp_path / "form.nek", "--emit", level, "-o", "-")
+        assert 100 < len(re.findall(r"arith\.(?:add|sub|mul|div)f", code)) < most
 
 
 def test_an_avx512_module_runs_or_names_the_missing_feature(build):
