@@ -31,7 +31,7 @@ def table(
 
 
 def rate(value: float) -> str:
-    return f"{value:.0f}" if value >= 100 else f"{value:.1f}"
+    return f"{value:.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
 
 
 def rates(result: Result) -> str:
