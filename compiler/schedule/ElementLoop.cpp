@@ -150,6 +150,7 @@ std::optional<ElementLoop> ElementLoop::analyze(scf::ForOp loop,
   for (const Record &record : result.records)
     if (!record.isLoaded() && failed(checkFilled(record)))
       return std::nullopt;
+  result.plans.limitUnrolling(result.work);
   return result;
 }
 

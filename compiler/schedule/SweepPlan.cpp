@@ -8,8 +8,13 @@ using namespace nekc::schedule;
 
 /// Beyond these many instructions, unrolled code loses to a loop over a table:
 /// soon if the matrix is dense, since the loop then wastes nothing.
-static constexpr int64_t kMaxUnrolledDense = 500;
+static constexpr int64_t kMaxUnrolledDense = 256;
 static constexpr int64_t kMaxUnrolled = 800;
+
+/// The same for all of a kernel's sweeps that have no loop around their code,
+/// and the length up to which one of them is unrolled regardless.
+static constexpr int64_t kMaxUnrolledInAll = 4000;
+static constexpr int64_t kAlwaysUnrolled = 100;
 
 int64_t Group::lineCount() const {
   int64_t count = 1;
@@ -120,10 +125,28 @@ void SweepPlan::forEachTerm(
 }
 
 bool SweepPlan::isLarge() const {
-  return codeSize() > kMaxUnrolled ||
+  return isCrowdedOut || codeSize() > kMaxUnrolled ||
          llvm::any_of(groups, [](const Group &group) {
            int64_t size = group.plan.instructions();
            return size > kMaxUnrolledDense &&
                   3 * size > 2 * std::ssize(group.matrix.values);
          });
+}
+
+void SweepPlans::limitUnrolling(ArrayRef<Operation *> ops) {
+  SmallVector<SweepPlan *> candidates;
+  int64_t total = 0;
+  for (Operation *op : ops) {
+    auto sweep = dyn_cast<nir::SweepOp>(op);
+    if (!sweep)
+      continue;
+    SweepPlan &plan = plans.try_emplace(op, sweep).first->second;
+    if (plan.isLarge() || plan.codeSize() <= kAlwaysUnrolled ||
+        plan.instructions() > 2 * plan.codeSize())
+      continue;
+    total += plan.codeSize();
+    candidates.push_back(&plan);
+  }
+  for (SweepPlan *plan : candidates)
+    plan->isCrowdedOut = total > kMaxUnrolledInAll;
 }

@@ -51,6 +51,8 @@ struct SweepPlan {
   mlir::Value table;
   bool isConstant = false;
   bool transposed = false;
+  /// Whether it has to give way to keep its kernel short.
+  bool isCrowdedOut = false;
   std::vector<Group> groups;
 };
 
@@ -60,6 +62,9 @@ public:
   const SweepPlan &operator[](nir::SweepOp op) {
     return plans.try_emplace(op, op).first->second;
   }
+
+  /// Marks the longer sweeps as large if, unrolled, all together would be too.
+  void limitUnrolling(llvm::ArrayRef<mlir::Operation *> ops);
 
 private:
   std::map<mlir::Operation *, SweepPlan> plans;
