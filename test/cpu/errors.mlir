@@ -104,6 +104,20 @@ func.func @two_records(%x: !nir.array, %y: !nir.array) {
 
 // -----
 
+func.func @two_orders(%x: !nir.array, %y: !nir.array) {
+  %begin, %end = nir.element_range
+  %one = arith.constant 1 : index
+  scf.for %e = %begin to %end step %one {
+    %u = nir.load %x[%e] <record = 1> : !nir.array to tensor<1xf64>
+    nir.store %u into %y[%e] <record = 2, order = [1, 0]> : tensor<1xf64> into !nir.array
+    // expected-error @below {{disagrees with another about its array's records}}
+    nir.store %u into %y[%e] <record = 2, offset = 1, order = [0, 1]> : tensor<1xf64> into !nir.array
+  }
+  return
+}
+
+// -----
+
 func.func @partial_record(%x: !nir.array, %y: !nir.array) {
   %begin, %end = nir.element_range
   %one = arith.constant 1 : index

@@ -27,7 +27,7 @@ func.func @other_element(%k: !p) {
 }
 
 func.func @more_terms(%k: !p) {
-  // expected-error @below {{terms}}
+  // expected-error @below {{expects 1 terms, not 2}}
   %d = nir.diagonal(%k) [#mass, #mass] : (!p) -> !u
   return
 }
