@@ -44,6 +44,26 @@ struct RowBlocks {
   std::vector<double> values;
 };
 
+/// The nonzeros of a matrix, row by row. Term k of all rows lie together, as
+/// neighbouring threads read them.
+struct TermList {
+  explicit TermList(int64_t rows)
+      : counts(rows), sources(rows), factors(rows) {}
+
+  void add(int64_t row, int64_t source, double factor) {
+    if (factor == 0)
+      return;
+    size_t first = counts[row]++ * counts.size();
+    sources.resize(std::max(sources.size(), first + counts.size()));
+    factors.resize(sources.size());
+    sources[first + row] = static_cast<int>(source);
+    factors[first + row] = factor;
+  }
+
+  std::vector<int> counts, sources;
+  std::vector<double> factors;
+};
+
 class LoopedSweep {
 public:
   LoopedSweep(const StepContext &context, SweepOp op)
@@ -228,33 +248,45 @@ void schedule::emitLoopedSweep(const StepContext &context, SweepOp op,
 
 void schedule::emitSweepEntry(const StepContext &context, SweepOp op,
                               Value entry) {
-  // Term k of all entries lie together, as neighbouring threads read them.
-  int64_t entries = entryCount(op.getType());
-  std::vector<int> counts(entries), sources(entries);
-  std::vector<double> factors(entries);
-  context.plans[op].forEachTerm([&](int64_t out, int64_t in, double factor) {
-    int64_t term = counts[out]++;
-    sources.resize(std::max<size_t>(sources.size(), (term + 1) * entries));
-    factors.resize(sources.size());
-    sources[term * entries + out] = static_cast<int>(in);
-    factors[term * entries + out] = factor;
-  });
-
+  // Along an axis all lines share one list; otherwise the whole map is listed.
+  const SweepPlan &plan = context.plans[op];
   LaneBuilder &builder = context.builder;
+  int64_t rows =
+      op.getAxis() ? plan.groups[0].matrix.rows : entryCount(op.getType());
+  TermList list(rows);
+  Value row = entry, start = builder.integer(0);
+  if (op.getAxis()) {
+    const Group &group = plan.groups[0];
+    for (int out : llvm::seq(group.matrix.rows))
+      for (auto [column, in] : llvm::enumerate(group.in))
+        list.add(out, in, group.matrix(out, static_cast<int>(column)));
+    const Group::Repeat &outer = group.repeats[0], &inner = group.repeats[1];
+    row = builder.remainder(builder.quotient(entry, inner.count), rows);
+    start = builder.plus(
+        builder.times(builder.quotient(entry, outer.outStep), outer.inStep),
+        builder.remainder(entry, inner.count));
+  } else {
+    plan.forEachTerm([&](int64_t out, int64_t in, double factor) {
+      list.add(out, in, factor);
+    });
+  }
+
   auto at = [&](Value tensor, Value index) {
     return tensor ? builder.shift(context.scratch.flatViewOf(builder, tensor),
                                   index)
                   : View();
   };
   LaneBuilder::Values sum = {builder.read(at(op.getInit(), entry))};
-  Value count = builder.lookUp(counts, entry);
-  builder.accumulate(builder.integer(0), count, sum, [&](Value term) {
-    Value position = builder.plus(builder.times(term, entries), entry);
-    Value input =
-        builder.read(at(op.getInput(), builder.lookUp(sources, position)));
-    Value factor =
-        builder.loadUniform(builder.constantArray(factors), position);
-    sum[0] = builder.add(sum[0], builder.multiply(input, factor));
-  });
+  builder.accumulate(
+      builder.integer(0), builder.lookUp(list.counts, row), sum,
+      [&](Value term) {
+        Value position = builder.plus(builder.times(term, rows), row);
+        Value input = builder.read(
+            at(op.getInput(),
+               builder.plus(start, builder.lookUp(list.sources, position))));
+        Value factor =
+            builder.loadUniform(builder.constantArray(list.factors), position);
+        sum[0] = builder.add(sum[0], builder.multiply(input, factor));
+      });
   builder.write(sum[0], at(op, entry));
 }
