@@ -101,10 +101,28 @@ private:
       return radicand;
     if (auto inside = operandOf(Op::Abs, a); inside && a == b)
       return graph.mul(*inside, *inside);
+    // The same where a factor stands between the two.
+    for (auto [norm, other] : {std::pair(a, b), std::pair(b, a)})
+      if (graph[norm].op == Op::Sqrt || graph[norm].op == Op::Abs)
+        if (std::optional<Expr> rest = withoutFactor(other, norm))
+          return graph.mul(*rest, graph.mul(norm, norm));
     auto negatedA = operandOf(Op::Neg, a);
     auto negatedB = operandOf(Op::Neg, b);
     if (negatedA && negatedB)
       return graph.mul(*negatedA, *negatedB);
+    return std::nullopt;
+  }
+
+  /// A product with one factor taken out, if that is among its last few.
+  std::optional<Expr> withoutFactor(Expr product, Expr factor, int depth = 4) {
+    if (product == factor)
+      return graph.constant(1);
+    if (depth == 0 || graph[product].op != Op::Mul)
+      return std::nullopt;
+    for (unsigned side : {0, 1})
+      if (auto rest =
+              withoutFactor(graph[product].operands[side], factor, depth - 1))
+        return graph.mul(*rest, graph[product].operands[1 - side]);
     return std::nullopt;
   }
 

@@ -123,6 +123,8 @@ TEST_F(Algebra, DerivativesHaveTheirLimitsAtZero) {
   Expr norm = graph.apply(Op::Sqrt, {graph.add(pow(a, 2), pow(b, 2))});
   EXPECT_EQ(at(partial(graph.mul(norm, a), 0), {}), 0);
   EXPECT_EQ(at(partial(graph.mul(norm, a), 1), {}), 0);
+  Expr scaledSquare = graph.mul(graph.mul(graph.constant(3), norm), norm);
+  EXPECT_EQ(at(partial(partial(scaledSquare, 0), 0), {}), 6);
   EXPECT_EQ(at(partial(pow(a, 2), 0), {-3}), -6);
   EXPECT_EQ(at(partial(pow(a, 2.5), 0), {}), 0);
 
