@@ -100,7 +100,7 @@ private:
     for (int part : llvm::seq(4)) {
       Value entry =
           builder.plus(builder.plus(builder.times(tile, kTileColumns), quarter),
-                       part / 2 * 4);
+                       int64_t{part / 2} * 4);
       a[part] = builder.read(
           builder.shift(views.at(tensor)[part % 2], clamp(entry, tensor)));
     }

@@ -355,7 +355,8 @@ void KernelBuilder::buildNodes(const Element &element) {
     scatterPlain(
         element.family == Family::Points
             ? evaluate(x, block.geometry, kValue, block.rule.value())[0]
-            : buildChain(builder, toPoints({block.geometry}, nodesRule(element)), x,
+            : buildChain(builder,
+                         toPoints({block.geometry}, nodesRule(element)), x,
                          dofType(blockType(x), element)),
         component);
   }

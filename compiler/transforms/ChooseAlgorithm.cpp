@@ -43,7 +43,7 @@ static int64_t estimateCost(const ModalForm &form, ArrayRef<Chain> chains) {
     Operation *function = value.getDefiningOp<EvaluateOp>();
     byFunction[function ? function : *value.user_begin()].push_back(chain);
     // A few multiply-adds of the pointwise function for each value.
-    cost += 2 * llvm::product_of(chain.back().lines.resultShape);
+    cost += int64_t{2} * llvm::product_of(chain.back().lines.resultShape);
   }
   for (const auto &[function, own] : byFunction)
     cost += estimateCost(own);

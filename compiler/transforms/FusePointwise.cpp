@@ -35,8 +35,8 @@ static Cluster findCluster(PointwiseOp seed) {
     if (other && areAlike(seed, other))
       cluster.insert(other);
   };
-  for (size_t next = 0; next < cluster.size(); ++next) {
-    Operation *op = cluster[next];
+  for (size_t next = 0; next < cluster.size();) {
+    Operation *op = cluster[next++];
     for (Value operand : op->getOperands())
       consider(operand.getDefiningOp());
     llvm::for_each(op->getUsers(), consider);
