@@ -7,7 +7,7 @@ root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 build=$root/build
 example=$root/examples/helmholtz
 
-"$root/test/build.sh"
+"$root/test/build.sh" nekc nek
 mkdir -p "$build/quickstart"
 cd "$build/quickstart"
 
