@@ -27,8 +27,9 @@ def check(build, rng, name, *options, width=1):
     source = ELEMENTAL.read_text().replace(
         "block cells {", f"block cells {{ layout = {layout(width)}"
     )
-    module = build(source, "--only", OPERATORS, *options, **defines(case))
-    in_both_orders(check_case, module, case, rng, width, "cuda", COUNT)
+    operators = OPERATORS if LONG else "bwd,deriv,iproduct_deriv,mass,helmholtz"
+    module = build(source, "--only", operators, *options, **defines(case))
+    in_both_orders(check_case, module, case, rng, width, "cuda", COUNT, operators)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ from nek import DATA, LONG, Context, assert_close
 
 ELEMENTAL = DATA / "forms" / "elemental.nek"
 OPERATORS = "bwd,iproduct,deriv,iproduct_deriv,mass,helmholtz,anisotropic"
+# These read and write each kind of array.
+TRANSFERS = "bwd,deriv,iproduct_deriv,mass"
 CASES = sorted(path.stem for path in (DATA / "nektar").glob("*.json"))
 SAMPLE = [
     "seg_orthogonal_p4_curved",
@@ -24,14 +26,15 @@ SAMPLE = [
     "prism_modified_p2-3-4_affine",
     "pyr_modified_p3-2-4_affine",
 ]
-CHOICES = [
-    "--algorithm points",
-    "--algorithm modes",
-    "--cut recompute",
-    "--cut written",
-    "--cut coefficients",
-    "--cpu x86-64",
-]
+# With the operators that show what each does. `anisotropic` has all that `helmholtz` has.
+CHOICES = {
+    "--algorithm points": "iproduct,mass,anisotropic",
+    "--algorithm modes": "iproduct,mass,anisotropic",
+    "--cut recompute": "deriv,iproduct_deriv,anisotropic",
+    "--cut written": "deriv,iproduct_deriv,anisotropic",
+    "--cut coefficients": "deriv,iproduct_deriv,anisotropic",
+    "--cpu x86-64": "bwd,deriv,helmholtz",
+}
 COUNT = 11  # No multiple of a SIMD width or of an interleaving.
 TOLERANCE = {8: 1e-11, 4: 2e-5}  # By the bytes of a value.
 
@@ -50,7 +53,7 @@ def defines(case):
     }
 
 
-def check_case(module, case, rng, width=1, device="cpu", count=COUNT):
+def check_case(module, case, rng, width=1, device="cpu", count=COUNT, operators=OPERATORS):
     nodes = np.array(case["geometry_nodes"])
     dim = nodes.shape[1]
     context = Context(module, device)
@@ -66,6 +69,8 @@ def check_case(module, case, rng, width=1, device="cpu", count=COUNT):
 
     def check(operator, x, y):
         """x and y are [component][element][dof], before the amplitude."""
+        if operator not in operators.split(","):
+            return
         x = interleave(amplitude * np.array(x), width, np.nan)
         y = interleave(amplitude * np.array(y), width, 0)
         assert_close(context.apply(operator, x), y, tolerance, operator)
@@ -109,7 +114,9 @@ def test_case(build, rng, name, options):
 @pytest.mark.parametrize("name", CASES if LONG else SAMPLE)
 def test_forced_choice(build, rng, name, choice):
     case = load(name)
-    check_case(build(ELEMENTAL, "--only", OPERATORS, *choice.split(), **defines(case)), case, rng)
+    operators = OPERATORS if LONG else CHOICES[choice]
+    module = build(ELEMENTAL, "--only", operators, *choice.split(), **defines(case))
+    check_case(module, case, rng, operators=operators)
 
 
 @pytest.mark.parametrize("width", [2, 3, 4, 8])
@@ -119,4 +126,5 @@ def test_interleaved(build, rng, name, width):
         "block cells {", f"block cells {{ layout = {layout(width)}"
     )
     case = load(name)
-    check_case(build(source, "--only", OPERATORS, **defines(case)), case, rng, width)
+    module = build(source, "--only", TRANSFERS, **defines(case))
+    check_case(module, case, rng, width, operators=TRANSFERS)
