@@ -146,7 +146,8 @@ class Case:
                 "param mu = 0.8  param D : [dim, dim] = I  param b : [dim]",
                 f"operator residual = {residual}",
                 "operator nonlinear = " + re.sub(r"\bw\b", "u", residual),
-                f"operator energy = {self.expression('S', 3)} * dx",
+                # Alone, a term such as det(outer(a, b)) would be nothing but rounding error.
+                f"operator energy = (1 + {self.expression('S', 3)}) * dx",
                 "operator jacobian = derivative(residual, w, u)",
                 f"operator system = jacobian + ({coupling}) * dx",
                 *(f"operator {name} = {text}" for name, text in OPERATORS.items()),
