@@ -14,8 +14,8 @@ namespace nekc {
 /// The levels at which the pipeline can stop, from the top.
 enum class Level : uint8_t { Forms, Blocks, Elements, Sweeps, Loops, LLVM };
 
-/// What all the architectures of one fatbin have in common, so that they get the
-/// same schedules; and the one to convert for.
+/// What all the architectures of one fatbin have in common, so that they get
+/// the same schedules; and the one to convert for.
 struct GpuOptions {
   /// auto, element, line or dense.
   std::string schedule = "auto";

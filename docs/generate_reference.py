@@ -1,6 +1,6 @@
 """Writes dialect.md and passes.md, from the pages that the build generates with mlir-tblgen.
 
-usage: generate.py BUILD_FOLDER [OUTPUT_FOLDER]
+usage: generate_reference.py BUILD_FOLDER [OUTPUT_FOLDER]
 """
 
 import re
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parent
-NOTICE = "<!-- Made from the .td files in compiler/ by `python3 docs/generate.py build`. -->"
+NOTICE = "<!-- Made from the .td files by `python3 docs/generate_reference.py build`. -->"
 
 # By folder of compiler/, in the order that their passes run.
 PASS_GROUPS = {"transforms": "For every target", "cpu": "For CPUs", "gpu": "For GPUs"}
