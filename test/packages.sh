@@ -46,5 +46,7 @@ require_cuda_toolkit() {
     cp "$requirements" "$1/requirements.txt"
   fi
   export CUDA_HOME=$1/nvidia/cu13
+  # The wheels put the libraries in lib, and their nvcc looks in lib64.
+  ln -sfn lib "$CUDA_HOME/lib64"
   export PATH=$CUDA_HOME/bin:$PATH
 }
