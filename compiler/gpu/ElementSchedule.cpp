@@ -10,7 +10,7 @@ using namespace nekc::schedule;
 /// Straight-line code of this length still fits the instruction cache.
 static constexpr int64_t kMaxUnrolled = 3000;
 /// Of a thread's 255; the others hold addresses and partial sums.
-static constexpr int64_t kMaxRegisters = 200;
+static constexpr int64_t kMaxRegisters = 160;
 
 /// The most values alive between two operations, with those of a pointwise
 /// function's results taking the places of its operands.
