@@ -58,8 +58,7 @@ struct ChooseAlgorithmPass
 
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    if (failed(checkChoice(function, "algorithm", algorithm,
-                           {"auto", "points", "modes"})))
+    if (failed(checkAlgorithm(function, algorithm)))
       return signalPassFailure();
     for (PointwiseOp op : function.getOps<PointwiseOp>()) {
       if (op.getAlgorithm() ||

@@ -166,8 +166,7 @@ struct ExpandAssemblyPass : nir::impl::ExpandAssemblyBase<ExpandAssemblyPass> {
 
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    if (failed(checkChoice(function, "algorithm", algorithm,
-                           {"auto", "points", "modes"})))
+    if (failed(checkAlgorithm(function, algorithm)))
       return signalPassFailure();
     Expander expander(algorithm);
     auto fails = [&](auto op) { return failed(expander.expand(op)); };

@@ -27,3 +27,7 @@ LogicalResult nir::checkChoice(Operation *op, StringRef option, StringRef value,
          << "unknown " << option << " '" << value << "'; choose from "
          << llvm::join(choices, ", ");
 }
+
+LogicalResult nir::checkAlgorithm(Operation *op, StringRef value) {
+  return checkChoice(op, "algorithm", value, {"auto", "points", "modes"});
+}

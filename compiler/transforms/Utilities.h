@@ -28,6 +28,9 @@ mlir::LogicalResult checkChoice(mlir::Operation *op, llvm::StringRef option,
                                 llvm::StringRef value,
                                 llvm::ArrayRef<llvm::StringRef> choices);
 
+/// The same, for the option `algorithm` that several passes take.
+mlir::LogicalResult checkAlgorithm(mlir::Operation *op, llvm::StringRef value);
+
 } // namespace nekc::nir
 
 #endif // NEKC_TRANSFORMS_UTILITIES_H
