@@ -247,8 +247,8 @@ struct LowerToLoopsPass : cpu::impl::LowerToLoopsBase<LowerToLoopsPass> {
           auto index =
               static_cast<int64_t>(array * sizeof(nek_array) / bytesOf(word) +
                                    llvm::to_underlying(member));
-          bool isPointer = member == Member::Data || member == Member::Map;
-          return builder.load(isPointer ? kernel.arrays.getType() : word,
+          return builder.load(isPointer(member) ? kernel.arrays.getType()
+                                                : word,
                               builder.advance(kernel.arrays, word, index),
                               /*isFixed=*/true);
         });

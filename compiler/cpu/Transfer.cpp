@@ -88,6 +88,13 @@ Transfer::Lanes Transfer::forLanes(function_ref<Value(Value)> function) {
   return llvm::map_to_vector(batch.elements, function);
 }
 
+Value Transfer::joinLanes(ValueRange scalars) {
+  if (builder.width() == 1)
+    return scalars[0];
+  return vector::FromElementsOp::create(
+      builder, builder.lanesOf(scalars[0].getType()), scalars);
+}
+
 Transfer::Lanes Transfer::transpose(Lanes vectors) {
   // Each round swaps one bit of the vector's number with that of the lane's.
   int64_t width = builder.width();
@@ -105,6 +112,67 @@ Transfer::Lanes Transfer::transpose(Lanes vectors) {
 }
 
 //===----------------------------------------------------------------------===//
+// Signs
+//===----------------------------------------------------------------------===//
+
+Value Transfer::scan(Value present, Value items, Type type, int64_t usual) {
+  constexpr int64_t kVectorBytes = 32;
+  int64_t count = size * builder.width();
+  int64_t length = std::min<int64_t>(kVectorBytes / bytesOf(type),
+                                     llvm::bit_floor<uint64_t>(count));
+  auto vectorType = VectorType::get(length, type);
+  auto splat = [&](int64_t value) -> Value {
+    return arith::ConstantOp::create(
+        builder, DenseElementsAttr::get(vectorType,
+                                        builder.getIntegerAttr(type, value)));
+  };
+  Value start = builder.advance(items, type, builder.times(batch.first, size));
+  Value trips =
+      builder.select(builder.both(present, batch.isFull),
+                     builder.integer(llvm::divideCeilSigned(count, length)),
+                     builder.integer(0));
+  LaneBuilder::Values bits = {splat(0)};
+  builder.accumulate(builder.integer(0), trips, bits, [&](Value trip) {
+    Value position = builder.smaller(builder.times(trip, length),
+                                     builder.integer(count - length));
+    Value loaded =
+        builder.load(vectorType, builder.advance(start, type, position));
+    bits[0] = builder.either(
+        bits[0], arith::XOrIOp::create(builder, loaded, splat(usual)));
+  });
+  return arith::ExtSIOp::create(
+      builder, builder.getI64Type(),
+      vector::ReductionOp::create(builder, vector::CombiningKind::OR, bits[0]));
+}
+
+Value Transfer::needsSigns() {
+  Value isUnusual = builder.isNonZero(
+      scan(array.hasSigns(), array.signs(), builder.getI8Type(), 1));
+  return builder.either(isUnusual, builder.negation(batch.isFull));
+}
+
+void Transfer::applySigns() {
+  Type byte = builder.getI8Type();
+  auto apply = [&] {
+    Lanes rows = forLanes([&](Value element) {
+      return builder.advance(array.signs(), byte, builder.times(element, size));
+    });
+    builder.repeat(size, [&](Value entry) {
+      Value signs =
+          joinLanes(llvm::map_to_vector(rows, [&](Value row) -> Value {
+            return arith::ExtSIOp::create(
+                builder, builder.getI32Type(),
+                builder.load(byte, builder.advance(row, byte, entry)));
+          }));
+      builder.store(withSign(builder, loadStaged(entry), signs),
+                    stagedAt(entry));
+    });
+  };
+  builder.branch(array.hasSigns(),
+                 [&] { builder.branch(needsSigns(), apply); });
+}
+
+//===----------------------------------------------------------------------===//
 // Loads
 //===----------------------------------------------------------------------===//
 
@@ -112,11 +180,7 @@ void Transfer::loadLanes(Value entry, function_ref<Value(int)> addressOf) {
   SmallVector<Value> scalars;
   for (int lane : llvm::seq(builder.width()))
     scalars.push_back(builder.load(scalar, addressOf(lane)));
-  Value lanes = builder.width() == 1
-                    ? scalars[0]
-                    : vector::FromElementsOp::create(
-                          builder, builder.lanesOf(scalar), scalars);
-  builder.store(lanes, stagedAt(entry));
+  builder.store(joinLanes(scalars), stagedAt(entry));
 }
 
 void Transfer::loadChunk(const Lanes &records, Value entry) {
@@ -182,6 +246,7 @@ void Transfer::load() {
         return at(array.data, builder.loadIndex(maps[lane], entry));
       });
     });
+    applySigns();
   };
   auto stage = [&] {
     builder.branch(array.isMapped, throughMap, [&] { loadUnmapped(); });
@@ -250,6 +315,32 @@ void Transfer::storeUnmapped(bool adds) {
   });
 }
 
+void Transfer::scatterSlowly(Value value, Value position) {
+  Value index = builder.loadIndex(array.map, position);
+  Value isSetAside = builder.isLess(index, 0);
+  Value place = arith::XOrIOp::create(builder, index, builder.integer(-1));
+  Value address = builder.select(isSetAside, at(array.overflow(), place),
+                                 at(array.data, index));
+  auto put = [&](Value term) {
+    // Adding to -0 changes no bit.
+    Value nothing =
+        arith::ConstantOp::create(builder, builder.getFloatAttr(scalar, -0.0));
+    Value old =
+        builder.select(isSetAside, nothing, builder.load(scalar, address));
+    builder.store(arith::AddFOp::create(builder, old, term), address);
+  };
+  // One staged value may have several places, each with a sign of its own.
+  Type byte = builder.getI8Type();
+  builder.branch(
+      order ? array.hasSigns() : Value(),
+      [&] {
+        put(withSign(builder, value,
+                     builder.load(byte, builder.advance(array.signs(), byte,
+                                                        position))));
+      },
+      [&] { put(value); });
+}
+
 void Transfer::storeSomeLanes() {
   builder.repeat(size, [&](Value entry) {
     builder.loop(
@@ -257,9 +348,8 @@ void Transfer::storeSomeLanes() {
           Value element = builder.plus(batch.first, lane);
           Value value = builder.load(scalar, at(stagedAt(entry), lane));
           auto throughMap = [&] {
-            write(value,
-                  at(array.data, builder.loadIndex(mapOf(element), entry)),
-                  true);
+            scatterSlowly(value,
+                          builder.plus(builder.times(element, size), entry));
           };
           builder.branch(array.isMapped, throughMap, [&] {
             Value address =
@@ -291,8 +381,17 @@ void Transfer::store() {
             storeUnmapped(false);
         });
   };
+  Value isPlain = batch.isFull;
+  if (array.map) {
+    Value setsAside = builder.isLess(
+        scan(array.hasOverflow(), array.map, builder.getI32Type(), 0), 0);
+    if (order)
+      setsAside = builder.either(setsAside, array.hasSigns());
+    else
+      applySigns();
+    isPlain = builder.both(isPlain, builder.negation(setsAside));
+  }
   builder.branch(
-      batch.isFull,
-      [&] { builder.branch(array.isMapped, throughMap, unmapped); },
+      isPlain, [&] { builder.branch(array.isMapped, throughMap, unmapped); },
       [&] { storeSomeLanes(); });
 }

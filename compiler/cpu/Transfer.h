@@ -59,8 +59,16 @@ private:
   Value loadStaged(Value entry) {
     return builder.load(builder.lanesOf(scalar), stagedAt(entry));
   }
+  Value joinLanes(mlir::ValueRange scalars);
   /// Transposes each square of `chunk` by `chunk` scalars.
   Lanes transpose(Lanes vectors);
+
+  /// The bits in which any of a full batch's `items` differs from `usual`; none
+  /// unless they are `present`.
+  Value scan(Value present, Value items, mlir::Type type, int64_t usual);
+  /// Whether the batch may have signs other than 1.
+  Value needsSigns();
+  void applySigns();
 
   void loadLanes(Value entry, llvm::function_ref<Value(int)> addressOf);
   void loadUnmapped();
@@ -72,6 +80,7 @@ private:
   void storeUnmapped(bool adds);
   void storeChunk(const Lanes &records, Value entry, bool adds);
   void storeSomeLanes();
+  void scatterSlowly(Value value, Value position);
 
   schedule::LaneBuilder &builder;
   const Batch &batch;

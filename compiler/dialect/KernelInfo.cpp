@@ -10,13 +10,16 @@ static constexpr StringLiteral kAttribute = "nir.kernel";
 static constexpr StringLiteral kRoleNames[] = {"apply", "setup", "jacobian",
                                                "nodes"};
 static constexpr StringLiteral kSlotNames[] = {
-    "input", "output", "field", "param", "coordinates", "stored"};
+    "input",       "output",           "field",       "param",
+    "coordinates", "stored",           "sides",       "traces",
+    "own_traces",  "neighbour_traces", "fixed_traces"};
 
 /// Calls `visit(name, member)` on each plain number.
 template <typename Info, typename Visitor>
 static void forEachNumber(Info &info, Visitor visit) {
   visit("subject", info.subject);
   visit("block", info.block);
+  visit("part", info.part);
   visit("width", info.width);
   visit("scratch_bytes", info.scratchBytes);
   visit("shared_bytes", info.sharedBytes);

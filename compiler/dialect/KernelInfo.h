@@ -17,13 +17,18 @@ enum class SlotKind : uint8_t {
   Field,
   Param,
   Coordinates,
-  Stored
+  Stored,
+  Sides,
+  Traces,
+  OwnTraces,
+  NeighbourTraces,
+  FixedTraces,
 };
 
 /// One `nek_array` among a kernel's arguments.
 struct Slot {
   SlotKind kind = SlotKind::Input;
-  /// The function or param in the program.
+  /// The function, param, face set or exchange in the program.
   int index = 0;
 };
 
@@ -35,6 +40,8 @@ struct KernelInfo {
   /// The operator of an apply or set-up kernel; the space of a nodes kernel.
   int subject = 0;
   int block = 0;
+  /// Among the operator's parts.
+  int part = 0;
   std::vector<Slot> slots;
   /// Elements per SIMD batch, or per thread block.
   int width = 1;

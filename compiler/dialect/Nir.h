@@ -17,6 +17,8 @@ namespace nekc {
 
 // NOLINTNEXTLINE(readability-identifier-naming): LLVM looks for this name.
 llvm::hash_code hash_value(const Element &element);
+// NOLINTNEXTLINE(readability-identifier-naming)
+llvm::hash_code hash_value(const Rule &rule);
 
 namespace nir {
 
@@ -110,12 +112,19 @@ BlockType pointsType(BlockType coefficients, mlir::ValueRange bases);
 BlockType perElementType(BlockType like);
 
 /// The rule whose points a block holds, if it is one that can be built.
-std::optional<Rule> getRule(BlockType type, ElementAttr nodes = {});
+std::optional<Rule> getRule(BlockType type, ElementAttr nodes = {},
+                            FaceAttr face = {});
+
+/// What names a rule beside the type of its points; null where it need not.
+ElementAttr nodesOf(mlir::MLIRContext *context, const Rule &rule);
+FaceAttr faceOf(mlir::MLIRContext *context, const Rule &rule);
 
 /// The rule of an evaluation or an integration.
 template <typename FormOp>
 Rule ruleOf(FormOp op) {
-  return getRule(blockType(op.getValues()[0]), op.getNodesAttr()).value();
+  return getRule(blockType(op.getValues()[0]), op.getNodesAttr(),
+                 op.getFaceAttr())
+      .value();
 }
 
 /// The two sides of a term.

@@ -70,7 +70,8 @@ def Nir_BlockType : TypeDef<Nir_Dialect, "Block"> {
     the entries in each direction. `Basis` names `modified`, `orthogonal`,
     `lagrange` or, for any other, `modes` per direction. Point values have
     `Quadrature` in its place, with `gll`, `gauss` or `radau`; or `listed`, for
-    a symmetric rule, which its count names, and for an element's nodes. `Deformed` is a
+    a symmetric rule, which its count names, for an element's nodes and for a
+    face's points. `Deformed` is a
     label: the extents of `Jac` and `Factors` say whether they vary by point.
 
     `Layout` lists the directions from the fastest in memory to the slowest,
@@ -118,8 +119,8 @@ def Nir_ArrayType : TypeDef<Nir_Dialect, "Array"> {
   let summary = "array";
   let description = [{
     One argument of a kernel, a `nek_array` of the C interface: data, the stride
-    between components, and whether there is a map and whether to add, both known
-    only at run time.
+    between components, and a map, signs and whether to add, all known only at run
+    time.
   }];
 }
 
@@ -146,10 +147,21 @@ def Nir_ElementAttr : Nir_Attr<"Element", "element"> {
   let hasCustomAssemblyFormat = 1;
 }
 
+def Nir_FaceAttr : Nir_Attr<"Face", "face"> {
+  let summary = "A rule on one face of a cell";
+  let description = [{
+    `#nir.face<hex, 3, gauss, 4>`: the cell, the number of the face, the family
+    (`gauss`, `gll` or `symmetric`), and the points in each direction, or of a
+    `symmetric` rule in all.
+  }];
+  let parameters = (ins "::nekc::Rule":$value);
+  let hasCustomAssemblyFormat = 1;
+}
+
 def Nir_TermAttr : Nir_Attr<"Term", "term"> {
   let summary = "One product of a test and a trial function";
   let description = [{
-    Directions, `collocated` and `nodes` are as in `nir.evaluate`. `row` and
+    Directions, `collocated`, `nodes` and `face` are as in `nir.evaluate`. `row` and
     `column` place the product's block in an element matrix.
   }];
   let parameters = (ins
@@ -160,7 +172,8 @@ def Nir_TermAttr : Nir_Attr<"Term", "term"> {
     DefaultValuedParameter<"int", "0">:$row,
     DefaultValuedParameter<"int", "0">:$column,
     DefaultValuedParameter<"bool", "false">:$collocated,
-    OptionalParameter<"ElementAttr">:$nodes
+    OptionalParameter<"ElementAttr">:$nodes,
+    OptionalParameter<"FaceAttr">:$face
   );
   let assemblyFormat = "`<` struct(params) `>`";
 }
@@ -196,7 +209,7 @@ def Nir_AccessAttr : Nir_Attr<"Access", "access"> {
     Each element has a record of `record` values in each `component`, of which
     entry `i` is number `offset + i * stride`. Records are interleaved in groups
     of `interleave` elements; 0 stands for the kernel's SIMD width. The array's
-    map is heeded if `mappable`, and its wish to add if `addable`. With an
+    map and signs are heeded if `mappable`, and its wish to add if `addable`. With an
     `order`, a store puts value `order[k]` of the record at place `k` of the
     array, so that one value can fill several places.
 

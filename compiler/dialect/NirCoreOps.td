@@ -2,10 +2,10 @@
 
 defvar FormArguments = (ins Nir_ElementAttr:$element,
     DenseI32ArrayAttr:$directions, UnitAttr:$collocated,
-    OptionalAttr<Nir_ElementAttr>:$nodes);
+    OptionalAttr<Nir_ElementAttr>:$nodes, OptionalAttr<Nir_FaceAttr>:$face);
 defvar FormFormat = [{
   `in` $element `directions` $directions (`collocated` $collocated^)?
-  (`at` $nodes^)? attr-dict
+  (`at` $nodes^)? (`on` $face^)? attr-dict
   `:` functional-type(operands, results)
 }];
 
@@ -14,9 +14,8 @@ def Nir_EvaluateOp : Nir_Op<"evaluate", [Pure]> {
   let description = [{
     One result per direction: -1 gives the values, and `d` the derivative in
     reference coordinate `d`; 3 to 8 are the second derivatives. The results' type
-    names the rule, unless the points are the nodes of the element after `at`.
-    Derivatives are
-    exact, or if `collocated` those of the interpolant through the points.
+    names the rule, unless the points are the nodes of the element after `at`, or
+    those of the `#nir.face` after `on`. Derivatives are exact, or if `collocated` those of the interpolant through the points.
 
     ```mlir
     %r:2 = nir.evaluate %u in #nir.element<seg, modified, [3]>

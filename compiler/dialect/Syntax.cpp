@@ -17,6 +17,9 @@ static constexpr StringLiteral kFamilyNames[] = {"modified", "orthogonal",
 static constexpr StringLiteral kNodeSetNames[] = {"default", "equispaced",
                                                   "gauss", "gmsh", "listed"};
 
+static constexpr StringLiteral kPointFamilyNames[] = {"gauss", "gll",
+                                                      "symmetric"};
+
 template <typename Enum>
 static ParseResult parseEnum(AsmParser &parser, ArrayRef<StringLiteral> names,
                              Enum &value) {
@@ -217,4 +220,29 @@ void ElementAttr::print(AsmPrinter &printer) const {
   if (element.nodes == NodeSet::Listed)
     printNodes(printer, element);
   printer << ">";
+}
+
+Attribute FaceAttr::parse(AsmParser &parser, Type) {
+  SMLoc location = parser.getCurrentLocation();
+  Rule rule;
+  if (parser.parseLess() || parseCell(parser, rule.shape) ||
+      parser.parseComma() || parser.parseInteger(rule.face.emplace()) ||
+      parser.parseComma() ||
+      parseEnum(parser, kPointFamilyNames, rule.family) ||
+      parser.parseComma() || parser.parseInteger(rule.counts[0]) ||
+      parser.parseGreater())
+    return {};
+  if (std::optional<std::string> reason = whyInvalid(rule)) {
+    parser.emitError(location, *reason);
+    return {};
+  }
+  return get(parser.getContext(), rule);
+}
+
+void FaceAttr::print(AsmPrinter &printer) const {
+  Rule rule = getValue();
+  printer << "<" << StringRef(nekc::name(rule.shape)) << ", "
+          << rule.face.value() << ", "
+          << kPointFamilyNames[static_cast<int>(rule.family)] << ", "
+          << rule.counts[0] << ">";
 }

@@ -63,6 +63,12 @@ std::vector<std::vector<double>> nir::weightFactors(const Rule &rule) {
 
 SmallVector<Value> nir::buildWeights(ImplicitLocOpBuilder &builder,
                                      const Rule &rule, BlockType points) {
+  if (!isProduct(rule)) {
+    Value weights =
+        buildPointTable(builder, pointWeights(rule), points.getEntryShape());
+    weights.getDefiningOp<PointTableOp>().setWeights(true);
+    return {weights};
+  }
   SmallVector<Value> tables;
   int direction = points.getRank();
   for (const std::vector<double> &factor : weightFactors(rule))

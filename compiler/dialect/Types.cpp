@@ -14,6 +14,11 @@ llvm::hash_code nekc::hash_value(const Element &element) {
                             llvm::hash_combine_range(element.degrees));
 }
 
+llvm::hash_code nekc::hash_value(const Rule &rule) {
+  return llvm::hash_combine(rule.shape, rule.family, rule.face,
+                            llvm::hash_combine_range(rule.counts));
+}
+
 #define GET_TYPEDEF_CLASSES
 #include "dialect/NirTypes.cpp.inc"
 
@@ -220,7 +225,18 @@ Evaluation nir::trialOf(TermAttr term) {
           term.getCollocated()};
 }
 
-std::optional<Rule> nir::getRule(BlockType type, ElementAttr nodes) {
+ElementAttr nir::nodesOf(MLIRContext *context, const Rule &rule) {
+  if (rule.family != PointFamily::Nodes)
+    return nullptr;
+  return ElementAttr::get(context, elementOfNodes(rule));
+}
+
+FaceAttr nir::faceOf(MLIRContext *context, const Rule &rule) {
+  return rule.face ? FaceAttr::get(context, rule) : nullptr;
+}
+
+std::optional<Rule> nir::getRule(BlockType type, ElementAttr nodes,
+                                 FaceAttr face) {
   Kind kind = type.getKinds()[0];
   Rule rule = {type.getCell(),
                kind == Kind::Gauss ? PointFamily::Gauss : PointFamily::Lobatto,
@@ -228,12 +244,15 @@ std::optional<Rule> nir::getRule(BlockType type, ElementAttr nodes) {
   if (kind == Kind::Listed)
     rule.family = PointFamily::Symmetric;
   if (nodes) {
-    if (nodes.getValue().family != Family::Lagrange ||
-        nodes.getValue().shape != type.getCell())
+    if (face || nodes.getValue().family != Family::Lagrange)
       return std::nullopt;
     rule = nodesRule(nodes.getValue());
+  } else if (face) {
+    rule = face.getValue();
+  } else if (whyInvalid(rule)) {
+    return std::nullopt;
   }
-  if (!type.getLayout().isIdentity() || (!nodes && whyInvalid(rule)) ||
+  if (rule.shape != type.getCell() || !type.getLayout().isIdentity() ||
       pointsType(type, rule) != type)
     return std::nullopt;
   return rule;

@@ -37,7 +37,8 @@ static LogicalResult verifyForm(FormOp op, BlockType dofs) {
     return op.emitOpError("needs one direction per block of point values, "
                           "ascending from -1");
   BlockType points = blockType(op.getValues()[0]);
-  std::optional<Rule> rule = getRule(points, op.getNodesAttr());
+  std::optional<Rule> rule =
+      getRule(points, op.getNodesAttr(), op.getFaceAttr());
   if (!rule || !llvm::all_equal(op.getValues().getTypes()))
     return op.emitOpError("needs point values of one known rule");
   if (element.shape != dofs.getCell() ||
@@ -64,7 +65,7 @@ static LogicalResult verifyTerms(Operation *op, ValueRange coefficients,
   for (auto [coefficient, term] :
        llvm::zip(coefficients, terms.getAsRange<TermAttr>())) {
     BlockType points = blockType(coefficient);
-    std::optional<Rule> rule = getRule(points, term.getNodes());
+    std::optional<Rule> rule = getRule(points, term.getNodes(), term.getFace());
     if (!rule || !canEvaluate(testOf(term), *rule) ||
         !canEvaluate(trialOf(term), *rule))
       return op->emitOpError(

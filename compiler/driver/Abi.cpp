@@ -19,6 +19,16 @@ const nir::KernelInfo *Abi::findKernel(Target target, nir::KernelRole role,
   return found == kernels(target).end() ? nullptr : &*found;
 }
 
+const nir::KernelInfo *Abi::findKernelOfPart(Target target,
+                                             nir::KernelRole role, size_t op,
+                                             size_t part) const {
+  auto found = find_if(kernels(target), [&](const nir::KernelInfo &kernel) {
+    return kernel.role == role && std::cmp_equal(kernel.subject, op) &&
+           std::cmp_equal(kernel.part, part);
+  });
+  return found == kernels(target).end() ? nullptr : &*found;
+}
+
 std::vector<size_t> Abi::visibleOperators() const {
   std::vector<size_t> indices;
   for (auto [index, op] : enumerate(program.operators))
@@ -58,6 +68,14 @@ std::string Abi::slotName(const nir::Slot &slot) const {
     return "coordinates";
   case nir::SlotKind::Stored:
     return "stored";
+  case nir::SlotKind::Sides:
+    return "sides_" + std::to_string(slot.index);
+  case nir::SlotKind::Traces:
+  case nir::SlotKind::OwnTraces:
+    return "traces_" + std::to_string(slot.index);
+  case nir::SlotKind::NeighbourTraces:
+  case nir::SlotKind::FixedTraces:
+    return "neighbours_" + std::to_string(slot.index);
   }
   llvm_unreachable("unknown kind of slot");
 }

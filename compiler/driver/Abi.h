@@ -38,6 +38,10 @@ struct Abi {
                                     size_t block,
                                     std::optional<size_t> subject = {}) const;
 
+  /// The same, for the set-up or the apply kernel of an operator's part.
+  const nir::KernelInfo *findKernelOfPart(Target target, nir::KernelRole role,
+                                          size_t op, size_t part) const;
+
   /// The indices of those that are not hidden.
   std::vector<size_t> visibleOperators() const;
 

@@ -2,6 +2,7 @@
 
 #include "driver/Descriptor.h"
 
+#include "element/Face.h"
 #include "nek_module.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -22,7 +23,19 @@ static_assert(static_cast<int>(SlotKind::Input) == NEK_SLOT_INPUT &&
               static_cast<int>(SlotKind::Field) == NEK_SLOT_FIELD &&
               static_cast<int>(SlotKind::Param) == NEK_SLOT_PARAM &&
               static_cast<int>(SlotKind::Coordinates) == NEK_SLOT_COORDINATES &&
-              static_cast<int>(SlotKind::Stored) == NEK_SLOT_STORED);
+              static_cast<int>(SlotKind::Stored) == NEK_SLOT_STORED &&
+              static_cast<int>(SlotKind::Sides) == NEK_SLOT_SIDES &&
+              static_cast<int>(SlotKind::Traces) == NEK_SLOT_TRACES &&
+              static_cast<int>(SlotKind::OwnTraces) == NEK_SLOT_OWN_TRACES &&
+              static_cast<int>(SlotKind::NeighbourTraces) ==
+                  NEK_SLOT_NEIGHBOUR_TRACES &&
+              static_cast<int>(SlotKind::FixedTraces) == NEK_SLOT_FIXED_TRACES);
+static_assert(static_cast<int>(FaceSet::Kind::Tagged) == NEK_FACES_TAGGED &&
+              static_cast<int>(FaceSet::Kind::Interior) == NEK_FACES_INTERIOR);
+static_assert(static_cast<int>(Operator::Part::Stage::Traces) ==
+                  NEK_STAGE_TRACES &&
+              static_cast<int>(Operator::Part::Stage::Output) ==
+                  NEK_STAGE_OUTPUT);
 static_assert(static_cast<int>(Function::Role::Trial) == NEK_TRIAL &&
               static_cast<int>(Function::Role::Test) == NEK_TEST &&
               static_cast<int>(Function::Role::Field) == NEK_FIELD);
@@ -89,11 +102,14 @@ public:
 private:
   Record<nek_kernel> describeKernel(const KernelInfo *kernel,
                                     Target target = Target::Cpu);
-  Record<nek_kernels> describeKernels(Target target, size_t op, int block);
+  Record<nek_kernels> describeKernels(Target target, size_t op, size_t part);
+  Record<nek_face> describeFace(ArrayRef<int> vertices);
+  Record<nek_face_set> describeFaceSet(const FaceSet &set);
+  Record<nek_exchange> describeExchange(const Exchange &exchange);
   Record<nek_block> describeBlock(size_t index);
   Record<nek_function> describeFunction(const Function &function);
   Record<nek_param> describeParam(const Param &param);
-  Record<nek_block_operator> describeBlockOperator(size_t op, int block);
+  Record<nek_part> describePart(size_t op, size_t index);
   Record<nek_operator> describeOperator(size_t index);
   void describeImage(Record<nek_module> &record);
 
@@ -164,6 +180,33 @@ Record<nek_kernel> DescriptorBuilder::describeKernel(const KernelInfo *kernel,
       .set(&nek_kernel::shared_bytes, kernel->sharedBytes);
 }
 
+Record<nek_face> DescriptorBuilder::describeFace(ArrayRef<int> vertices) {
+  Record<nek_face> record(context);
+  llvm::transform(vertices, record.find(&nek_face::vertices), [&](int vertex) {
+    return llvm::ConstantInt::get(record.word, vertex);
+  });
+  return record.set(&nek_face::n_vertices, vertices.size());
+}
+
+Record<nek_face_set> DescriptorBuilder::describeFaceSet(const FaceSet &set) {
+  return Record<nek_face_set>(context)
+      .set(&nek_face_set::kind, set.kind)
+      .point(&nek_face_set::tag, string(set.tag))
+      .set(&nek_face_set::n_vertices, set.vertices)
+      .set(&nek_face_set::n_neighbours, set.neighbours.size())
+      .point(&nek_face_set::neighbours, integers(set.neighbours));
+}
+
+Record<nek_exchange>
+DescriptorBuilder::describeExchange(const Exchange &exchange) {
+  Table points = vertexWeights(exchange.rule);
+  return Record<nek_exchange>(context)
+      .set(&nek_exchange::n_components, exchange.components)
+      .set(&nek_exchange::n_vertices, points.columns)
+      .set(&nek_exchange::n_points, points.rows)
+      .point(&nek_exchange::points, numbers(points.values));
+}
+
 Record<nek_block> DescriptorBuilder::describeBlock(size_t index) {
   const Block &block = program.blocks[index];
   std::vector<double> affineVertices;
@@ -190,7 +233,12 @@ Record<nek_block> DescriptorBuilder::describeBlock(size_t index) {
       .point(&nek_block::elements,
              records(program.spaces.size(), describeElement))
       .nest(&nek_block::jacobian, describeKernel(jacobian))
-      .set(&nek_block::n_samples, jacobian ? jacobian->storedValues : 0);
+      .set(&nek_block::n_samples, jacobian ? jacobian->storedValues : 0)
+      .set(&nek_block::n_faces, faces(block.shape).size())
+      .point(&nek_block::faces,
+             records(faces(block.shape).size(), [&](size_t i) {
+               return describeFace(faces(block.shape)[i]);
+             }));
 }
 
 Record<nek_function>
@@ -211,23 +259,25 @@ Record<nek_param> DescriptorBuilder::describeParam(const Param &param) {
 }
 
 Record<nek_kernels> DescriptorBuilder::describeKernels(Target target, size_t op,
-                                                       int block) {
+                                                       size_t part) {
   const KernelInfo *setup =
-      abi.findKernel(target, KernelRole::Setup, block, op);
+      abi.findKernelOfPart(target, KernelRole::Setup, op, part);
   const KernelInfo *apply =
-      abi.findKernel(target, KernelRole::Apply, block, op);
+      abi.findKernelOfPart(target, KernelRole::Apply, op, part);
   return Record<nek_kernels>(context)
       .nest(&nek_kernels::setup, describeKernel(setup, target))
       .nest(&nek_kernels::apply, describeKernel(apply, target))
       .set(&nek_kernels::stored_values, apply ? apply->storedValues : 0);
 }
 
-Record<nek_block_operator> DescriptorBuilder::describeBlockOperator(size_t op,
-                                                                    int block) {
-  return Record<nek_block_operator>(context)
-      .set(&nek_block_operator::block, block)
-      .nest(&nek_block_operator::cpu, describeKernels(Target::Cpu, op, block))
-      .nest(&nek_block_operator::gpu, describeKernels(Target::Cuda, op, block));
+Record<nek_part> DescriptorBuilder::describePart(size_t op, size_t index) {
+  const Operator::Part &part = program.operators[op].parts[index];
+  return Record<nek_part>(context)
+      .set(&nek_part::block, part.block)
+      .set(&nek_part::stage, part.stage)
+      .set(&nek_part::selection, part.selection.value_or(-1))
+      .nest(&nek_part::cpu, describeKernels(Target::Cpu, op, index))
+      .nest(&nek_part::gpu, describeKernels(Target::Cuda, op, index));
 }
 
 static nek_result resultOf(const Operator &op) {
@@ -255,9 +305,10 @@ Record<nek_operator> DescriptorBuilder::describeOperator(size_t index) {
       .point(&nek_operator::columns, integers(op.columns))
       .set(&nek_operator::action, op.action)
       .set(&nek_operator::is_hidden, op.hidden)
-      .set(&nek_operator::n_blocks, op.blocks.size())
-      .point(&nek_operator::blocks, records(op.blocks.size(), [&](size_t i) {
-        return describeBlockOperator(index, op.blocks[i].block);
+      .set(&nek_operator::inverse_mass, op.inverseMass)
+      .set(&nek_operator::n_parts, op.parts.size())
+      .point(&nek_operator::parts, records(op.parts.size(), [&](size_t i) {
+        return describePart(index, i);
       }));
 }
 
@@ -304,7 +355,18 @@ void DescriptorBuilder::build() {
       .set(&nek_module::n_operators, program.operators.size())
       .point(&nek_module::operators,
              records(program.operators.size(),
-                     [&](size_t i) { return describeOperator(i); }));
+                     [&](size_t i) { return describeOperator(i); }))
+      .set(&nek_module::n_face_sets, program.faceSets.size())
+      .point(&nek_module::face_sets,
+             records(program.faceSets.size(),
+                     [&](size_t i) {
+                       return describeFaceSet(program.faceSets[i]);
+                     }))
+      .set(&nek_module::n_exchanges, program.exchanges.size())
+      .point(&nek_module::exchanges,
+             records(program.exchanges.size(), [&](size_t i) {
+               return describeExchange(program.exchanges[i]);
+             }));
   if (!abi.gpus.empty())
     describeImage(record);
 
@@ -318,9 +380,9 @@ void DescriptorBuilder::build() {
 llvm::Error addDescriptor(const Abi &abi, llvm::Module &module) {
   // Only a pipeline of the user's own can lose a kernel.
   for (auto [index, op] : llvm::enumerate(abi.program.operators))
-    for (const Operator::OnBlock &onBlock : op.blocks)
+    for (size_t part : llvm::seq(op.parts.size()))
       for (Target target : abi.targets)
-        if (!abi.findKernel(target, KernelRole::Apply, onBlock.block, index))
+        if (!abi.findKernelOfPart(target, KernelRole::Apply, index, part))
           return llvm::createStringError(
               "the passes left no kernel for operator `" + op.name + "`");
   DescriptorBuilder(abi, module).build();

@@ -3,9 +3,13 @@
 #include "driver/Explain.h"
 
 #include "driver/Compile.h"
+#include "element/Face.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+
+#include <set>
 
 using llvm::formatv;
 using llvm::StringRef;
@@ -33,6 +37,9 @@ static void printRow(llvm::raw_ostream &out, StringRef topic,
 }
 
 static std::string describe(const Rule &rule) {
+  if (rule.face)
+    return formatv("{0} points on faces of {1} vertices", pointCount(rule),
+                   faces(rule.shape)[*rule.face].size());
   if (rule.family == PointFamily::Nodes)
     return formatv("nodes: {0} points, with no weights", pointCount(rule));
   if (rule.family == PointFamily::Symmetric)
@@ -67,15 +74,15 @@ static std::string purpose(const Program &program, const KernelInfo &kernel) {
   llvm_unreachable("unknown role");
 }
 
-static void printRules(llvm::raw_ostream &out, const Operator &op, int block) {
-  for (const Operator::OnBlock &onBlock : op.blocks) {
-    if (onBlock.block != block)
-      continue;
-    if (onBlock.integrals.empty())
-      printRow(out, "rule", "none: the form is zero");
-    for (const Integral &integral : onBlock.integrals)
-      printRow(out, "rule", describe(integral.rule));
-  }
+static void printRules(llvm::raw_ostream &out, const Operator::Part &part) {
+  if (part.integrals.empty())
+    printRow(out, "rule", "none: the form is zero");
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>
+      rules;
+  for (const Integral &integral : part.integrals)
+    rules.insert(describe(integral.rule));
+  for (const std::string &rule : rules)
+    printRow(out, "rule", rule);
 }
 
 static void printCpuUse(llvm::raw_ostream &out, const Compilation &compiled,
@@ -125,7 +132,7 @@ static void printKernel(llvm::raw_ostream &out, const Compilation &compiled,
                formatv("{0} rows, {1} columns",
                        abi.localSize(kernel.block, op.outputs),
                        abi.localSize(kernel.block, op.columns)));
-    printRules(out, op, kernel.block);
+    printRules(out, op.parts[kernel.part]);
   }
   for (const auto &[topic, text] : kernel.notes)
     printRow(out, topic, text);

@@ -91,7 +91,7 @@ public:
 
 private:
   void writeBlock(size_t index);
-  void writeOperator(size_t index, int block);
+  void writePart(size_t index, size_t number);
   void writeCpuKernel(const KernelInfo &kernel);
   void writeGpuKernel(const KernelInfo &kernel);
   void writeArguments(const std::string &name, const KernelInfo &kernel);
@@ -165,9 +165,16 @@ std::string HeaderWriter::describe(const nir::Slot &slot,
                    program.dim);
   if (slot.kind == SlotKind::Param)
     return formatv("[{0}]", program.params[slot.index].size);
+  if (slot.kind == SlotKind::Sides)
+    return formatv("[element][face], of face set {0}", slot.index);
+  if (slot.kind >= SlotKind::Traces)
+    return formatv("of exchange {0}, {1}", slot.index,
+                   slot.kind == SlotKind::Traces      ? "written"
+                   : slot.kind == SlotKind::OwnTraces ? "read"
+                                                      : "read through a map");
   if (slot.kind == SlotKind::Output &&
       program.operators[kernel.subject].kind == Operator::Kind::Matrix)
-    return "[element][row][column], with no map";
+    return "[element][row][column]";
   const Function &function = program.functions[slot.index];
   std::string space = "in " + program.spaces[function.space];
   if (function.isShare)
@@ -213,7 +220,13 @@ void HeaderWriter::writeGpuKernel(const KernelInfo &kernel) {
 }
 
 /// What a caller of the bare kernels has left to do.
-static StringRef remark(const Operator &op) {
+static std::string remark(const Operator &op, const Operator::Part &part) {
+  if (part.selection)
+    return formatv("\n   It is for the elements with a face in face set {0}; "
+                   "see nek_part.",
+                   *part.selection);
+  if (part.stage != Operator::Part::Stage::Output)
+    return " It writes traces, before the other kernels run.";
   if (op.kind == Operator::Kind::Diagonal)
     return "\n   It sums the elements' diagonals. Where a map names one DoF "
            "twice in an\n   element, the entries that couple the two are "
@@ -221,29 +234,32 @@ static StringRef remark(const Operator &op) {
   return op.isNumber ? " Its value is the sum of the output." : "";
 }
 
-void HeaderWriter::writeOperator(size_t index, int block) {
+void HeaderWriter::writePart(size_t index, size_t number) {
   const Operator &op = program.operators[index];
+  const Operator::Part &part = op.parts[number];
+  int block = part.block;
   const std::string &blockName = program.blocks[block].name;
   origin = {formatv("operator `{0}` on block `{1}`", op.name, blockName),
             op.position};
-  std::string stem = formatv("{0}_{1}_{2}", abi.prefix, op.name, blockName);
+  std::string stem = abi.prefix + "_" + program.nameOf(op, part);
 
   for (Target target : abi.targets) {
     const bool isCpu = target == Target::Cpu;
     out << formatv("\n/* Operator {0} on block {1}{2}.{3} */\n", op.name,
-                   blockName, isCpu ? "" : ", for CUDA", remark(op));
+                   blockName, isCpu ? "" : ", for CUDA", remark(op, part));
     if (op.kind == Operator::Kind::Matrix && target == abi.targets.front()) {
       writeConstant(stem + "_rows", abi.localSize(block, op.outputs));
       writeConstant(stem + "_columns", abi.localSize(block, op.columns));
     }
     const KernelInfo *apply =
-        abi.findKernel(target, KernelRole::Apply, block, index);
+        abi.findKernelOfPart(target, KernelRole::Apply, index, number);
     if (isCpu)
       writeConstant(stem + "_width", apply->width);
     writeConstant(stem + (isCpu ? "" : "_cuda") + "_stored_values",
                   apply->storedValues);
     for (const KernelInfo *kernel :
-         {abi.findKernel(target, KernelRole::Setup, block, index), apply})
+         {abi.findKernelOfPart(target, KernelRole::Setup, index, number),
+          apply})
       if (kernel)
         isCpu ? writeCpuKernel(*kernel) : writeGpuKernel(*kernel);
   }
@@ -267,8 +283,8 @@ HeaderWriter::write(llvm::raw_ostream &diagnostics) {
   for (size_t block = 0; block < program.blocks.size(); ++block)
     writeBlock(block);
   for (size_t index : abi.visibleOperators())
-    for (const Operator::OnBlock &onBlock : program.operators[index].blocks)
-      writeOperator(index, onBlock.block);
+    for (size_t part : llvm::seq(program.operators[index].parts.size()))
+      writePart(index, part);
   out << kClosing;
 
   if (collision)

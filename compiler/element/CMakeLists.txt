@@ -6,6 +6,7 @@ nekc_library(nekc-element
   Collapse.cpp
   Element.cpp
   Evaluation.cpp
+  Face.cpp
   Factorization.cpp
   Gmsh.cpp
   Lagrange.cpp

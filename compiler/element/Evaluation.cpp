@@ -3,6 +3,7 @@
 #include "element/Factorization.h"
 
 #include "element/Basis.h"
+#include "element/FacePoints.h"
 #include "element/Gmsh.h"
 #include "element/Lagrange.h"
 #include "element/Nodes.h"
@@ -92,6 +93,13 @@ static bool isGrid(const Rule &rule) {
          (isTensor(rule.shape) && rule.nodes != NodeSet::Listed);
 }
 
+static Vector gridLine(const Rule &rule, int direction) {
+  if (rule.face)
+    return faceGridLine(rule, direction);
+  return isProduct(rule) ? lineRule(rule, direction).points
+                         : lineNodes(rule.nodes, rule.counts[direction] - 1);
+}
+
 /// The tables of each term of the chain rule, on a grid.
 static std::vector<Tables> termTables(const Evaluation &evaluation,
                                       const Rule &rule) {
@@ -100,8 +108,7 @@ static std::vector<Tables> termTables(const Evaluation &evaluation,
        chainRule(rule.shape, evaluation.direction)) {
     Tables &tables = terms.emplace_back();
     for (int d = 0; d < dimension(rule.shape); ++d) {
-      Vector etas = isProduct(rule) ? lineRule(rule, d).points
-                                    : lineNodes(rule.nodes, rule.counts[d] - 1);
+      Vector etas = gridLine(rule, d);
       tables.push_back(sample(tableFactors(evaluation.element, d, etas), term,
                               d, etas, isCollocated(evaluation, rule)));
     }
@@ -112,6 +119,21 @@ static std::vector<Tables> termTables(const Evaluation &evaluation,
 static Chain throughStages(const Element &element, const ModeSet &modes,
                            const Tables &tables, const Rule &rule) {
   Chain chain = toProductModes(element);
+  if (rule.face) {
+    // The direction across the face goes first: it leaves the least to do.
+    int dim = dimension(rule.shape);
+    std::vector<int> directions = progression(0, dim);
+    auto across = std::ranges::find_if(directions, [&](int d) {
+      return faceNormal(rule.shape, *rule.face)[d] != 0;
+    });
+    std::rotate(directions.begin(), across, across + 1);
+    std::vector<int> shape = arrayShape(rule.shape, modes.extents);
+    for (int d : directions) {
+      chain.push_back(sweepAlong(rounded(tables[d]), dim - 1 - d, shape));
+      shape = chain.back().lines.resultShape;
+    }
+    return chain;
+  }
   for (const auto &[direction, lines] : stages(modes, rule.counts))
     chain.push_back({rounded(tables[direction]), lines});
   if (rule.nodes == NodeSet::Gmsh)
@@ -143,15 +165,15 @@ Chain nekc::toPoints(const Evaluation &evaluation, const Rule &rule) {
 std::optional<Chain> nekc::pairChain(const Evaluation &test,
                                      const Evaluation &trial,
                                      const Rule &rule) {
-  if (!isTensor(rule.shape) || !isProduct(rule) || hasFlatDofs(test.element) ||
-      hasFlatDofs(trial.element))
+  if (!isTensor(rule.shape) || rule.family == PointFamily::Nodes ||
+      hasFlatDofs(test.element) || hasFlatDofs(trial.element))
     return std::nullopt;
   Tables slow = termTables(test, rule)[0];
   Tables fast = termTables(trial, rule)[0];
   std::vector<Table> tables;
   for (int d = 0; d < dimension(rule.shape); ++d) {
     int width = fast[d].columns;
-    Matrix pairs(rule.counts[d], slow[d].columns * width);
+    Matrix pairs(slow[d].rows, slow[d].columns * width);
     for (int q = 0; q < pairs.rows; ++q)
       for (int pair = 0; pair < pairs.columns; ++pair)
         pairs(q, pair) = slow[d](q, pair / width) * fast[d](q, pair % width);

@@ -56,17 +56,17 @@ Table factorTable(const Element &element, const Rule &rule, int direction,
 
 /// From the DoFs to the values or a derivative at the points of any rule. The
 /// chain is never empty, starts from `dofShape` and ends in `pointShape`.
-/// Between arrays on a tensor cell it is one sweep along each axis, first
-/// direction first.
+/// Between arrays on a tensor cell it is one sweep along each axis: the one
+/// across the rule's face, if it has one, and then the first direction first.
 Chain toPoints(const Evaluation &evaluation, const Rule &rule);
 
 /// The same map as one table, points by DoFs.
 Table tabulate(const Evaluation &evaluation, const Rule &rule);
 
-/// For array DoFs on a tensor cell under a product rule: one sweep along each
-/// axis, first direction first, from pairs of DoFs to the points. In each
-/// direction the pair of test DoF i and trial DoF j has the index
-/// i * (trial DoFs) + j, and the entry test(q, i) * trial(q, j).
+/// For array DoFs on a tensor cell under a product rule, or on a face: one
+/// sweep along each axis, first direction first, from pairs of DoFs to the
+/// points. In each direction the pair of test DoF i and trial DoF j has the
+/// index i * (trial DoFs) + j, and the entry test(q, i) * trial(q, j).
 std::optional<Chain> pairChain(const Evaluation &test, const Evaluation &trial,
                                const Rule &rule);
 

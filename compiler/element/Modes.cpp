@@ -186,7 +186,7 @@ static Chains prismChains(const Rule &rule,
 bool nekc::canUseModes(const Rule &rule, const Evaluation &evaluation) {
   const Element &element = evaluation.element;
   bool needsLatticeOrder = isTensor(rule.shape) || rule.shape == Shape::Prism;
-  return rule.family != PointFamily::Nodes &&
+  return rule.family != PointFamily::Nodes && !rule.face &&
          element.family != Family::Points &&
          !(needsLatticeOrder && hasOwnOrder(element));
 }

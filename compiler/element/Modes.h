@@ -12,7 +12,7 @@
 namespace nekc {
 
 /// Whether `toOrthonormalModes` serves this evaluation under this rule. It
-/// serves no `Nodes` or `Points`, and `Gmsh` and `Listed` nodes only on
+/// serves no faces, `Nodes` or `Points`, and `Gmsh` and `Listed` nodes only on
 /// triangles, tetrahedra and pyramids.
 bool canUseModes(const Rule &rule, const Evaluation &evaluation);
 

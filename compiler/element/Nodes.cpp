@@ -7,6 +7,7 @@
 #include "element/Nodes.h"
 
 #include "element/Collapse.h"
+#include "element/FacePoints.h"
 #include "element/Gmsh.h"
 #include "element/SimplexRules.h"
 
@@ -179,6 +180,8 @@ std::vector<Coordinates> precise::cellNodes(const Element &element) {
 }
 
 std::vector<Coordinates> precise::cellPoints(const Rule &rule) {
+  if (rule.face)
+    return facePoints(rule);
   if (rule.family == PointFamily::Nodes)
     return cellNodes(elementOfNodes(rule));
   if (rule.family == PointFamily::Symmetric)

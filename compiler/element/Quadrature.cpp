@@ -3,6 +3,7 @@
 #include "element/Quadrature.h"
 
 #include "element/Collapse.h"
+#include "element/FacePoints.h"
 #include "element/Nodes.h"
 #include "element/SimplexRules.h"
 
@@ -14,6 +15,8 @@ using namespace nekc;
 using namespace nekc::precise;
 
 std::optional<std::string> nekc::whyInvalid(const Rule &rule) {
+  if (rule.face)
+    return whyInvalidOnFace(rule);
   if (rule.family == PointFamily::Nodes)
     return whyInvalid(elementOfNodes(rule));
   if (rule.nodes != NodeSet::Default || !rule.listedNodes.empty())
@@ -44,6 +47,8 @@ int nekc::pointCount(const Rule &rule) {
 }
 
 std::vector<int> nekc::pointShape(const Rule &rule) {
+  if (rule.face)
+    return facePointShape(rule);
   if (rule.family == PointFamily::Nodes)
     return dofShape(elementOfNodes(rule));
   if (rule.family == PointFamily::Symmetric)
@@ -62,6 +67,8 @@ std::vector<double> nekc::weights(const Rule &rule, int direction) {
 }
 
 std::vector<double> nekc::pointWeights(const Rule &rule) {
+  if (rule.face)
+    return faceWeights(rule);
   if (rule.family == PointFamily::Symmetric) {
     const Vector &exact = findSimplexRule(rule.shape, rule.counts[0])->weights;
     return {exact.begin(), exact.end()};

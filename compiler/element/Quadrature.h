@@ -34,6 +34,8 @@ struct Rule {
   /// Those of the element, for `Nodes`.
   NodeSet nodes = NodeSet::Default;
   std::vector<Point> listedNodes = {};
+  /// Set for a rule on one face of the cell, which `Face.h` describes.
+  std::optional<int> face = {};
 
   auto operator<=>(const Rule &) const = default;
 };
@@ -42,10 +44,10 @@ struct Rule {
 /// take a rule require one that does.
 std::optional<std::string> whyInvalid(const Rule &rule);
 
-/// Whether the rule is a product of one rule per direction.
+/// Whether the rule is a product of one rule per direction of the cell.
 inline bool isProduct(const Rule &rule) {
-  return rule.family == PointFamily::Gauss ||
-         rule.family == PointFamily::Lobatto;
+  return !rule.face && (rule.family == PointFamily::Gauss ||
+                        rule.family == PointFamily::Lobatto);
 }
 
 int pointCount(const Rule &rule);

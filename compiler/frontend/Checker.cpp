@@ -23,7 +23,7 @@ struct Assembly {
   llvm::DenseMap<const Declaration *, size_t> selected;
 
   /// By the position of a diagonal: the blocks of the operator that it is of.
-  std::map<size_t, std::vector<Operator::OnBlock>> actions;
+  std::map<size_t, std::vector<Operator::Part>> actions;
 
   struct Sighting {
     Signature signature;
@@ -218,11 +218,11 @@ private:
     if (!adoptPorts(declared, *operation, isNumber, op))
       return;
 
-    auto addTo = [&](std::vector<Operator::OnBlock> &blocks) {
+    auto addTo = [&](std::vector<Operator::Part> &blocks) {
       if (auto integrals = pullBack.integralsOf(*operation, value.range))
         blocks.push_back({names.indexOf(declaration), std::move(*integrals)});
     };
-    addTo(op.blocks);
+    addTo(op.parts);
     if (op.kind == Operator::Kind::Diagonal) {
       operation->kind = Operator::Kind::Form;
       addTo(assembly.actions[position]);
@@ -267,11 +267,11 @@ void linkActions(Assembly &assembly) {
     action.inputs = operators[position].columns;
     action.outputs = operators[position].outputs;
     action.hidden = true;
-    action.blocks = std::move(blocks);
+    action.parts = std::move(blocks);
     action.position = operators[position].position;
     auto same = llvm::find_if(operators, [&](const Operator &op) {
       return op.inputs == action.inputs && op.outputs == action.outputs &&
-             op.blocks == action.blocks;
+             op.parts == action.parts;
     });
     operators[position].action = static_cast<int>(same - operators.begin());
     if (same != operators.end())

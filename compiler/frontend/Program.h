@@ -57,8 +57,15 @@ struct Leaf {
     Vertex,
     /// An entry of param `index`.
     Param,
-    /// The rule's weight on the reference cell.
+    /// The rule's weight on the reference cell, or on a face's own.
     Weight,
+    /// At the rule's face: 0 if it is not in face set `index`, -1 if the
+    /// element is its minus side, and 1 otherwise.
+    Side,
+    /// A component of exchange `index` at the point, as this element wrote it,
+    /// and as its neighbour did. An exchange with one point serves any rule.
+    OwnTrace,
+    NeighbourTrace,
   };
 
   Kind kind = Kind::Weight;
@@ -87,8 +94,9 @@ struct Term {
   bool operator==(const Term &) const = default;
 };
 
-/// All terms under one rule. Weight and |det J| are part of their values; a
-/// term is never zero, and no two differ in their value alone.
+/// All terms under one rule, in the cell or on one face. The weight and the
+/// measure are part of their values; a term is never zero, and no two differ in
+/// their value alone.
 struct Integral {
   Rule rule;
   /// Whether functions, but not the coordinates, take the collocation
@@ -97,6 +105,41 @@ struct Integral {
   std::vector<Term> terms;
 
   bool operator==(const Integral &) const = default;
+};
+
+/// A choice among the faces of any block.
+struct FaceSet {
+  enum class Kind : uint8_t { Boundary, Tagged, Interior };
+
+  Kind kind = Kind::Boundary;
+  std::string tag = {};
+  /// Only faces with so many vertices; 0 for all.
+  int vertices = 0;
+  /// Of interior faces: the blocks that may be on the other side.
+  std::vector<int> neighbours = {};
+
+  bool operator==(const FaceSet &) const = default;
+};
+
+/// Values at points on faces of one shape, which elements hand to their
+/// neighbours. A component means the same on every block.
+struct Exchange {
+  /// On any face of that shape.
+  Rule rule;
+  int components = 0;
+  /// Whether the stage of fixed traces writes it. Only neighbours read it then.
+  bool isFixed = false;
+};
+
+/// A space's element mass matrix: sum_q w_q volume(q) phi_i(q) phi_j(q). It is
+/// regular.
+struct Mass {
+  int space = 0;
+  Rule rule;
+  /// |det J|; or 1 where that is constant, and the terms are divided by it.
+  algebra::Expr volume = 0;
+
+  bool operator==(const Mass &) const = default;
 };
 
 struct Block {
@@ -132,12 +175,33 @@ struct Operator {
     Matrix,
   };
 
-  struct OnBlock {
+  /// Where element mass matrices are solved with.
+  enum class InverseMass : int8_t { Inputs = -1, None, Outputs };
+
+  /// One kernel, with its set-up.
+  struct Part {
+    /// A part that writes traces has an integral for each face of each of its
+    /// exchanges, with a term for each component. A term's `function` is then
+    /// the exchange, and its value is written as it is. Fixed traces are free
+    /// of the inputs, and of the fields too where there are no inputs.
+    enum class Stage : uint8_t { FixedTraces, Traces, Output };
+
     int block = 0;
     /// Empty for a form that is zero.
     std::vector<Integral> integrals;
+    Stage stage = Stage::Output;
+    /// A face set, if the part is only for the elements with a face in it. Each
+    /// block of the operator has one output part for all its elements, which
+    /// comes before the others. One part of a block writes an exchange, and
+    /// those that read it have the same selection.
+    std::optional<int> selection = {};
+    /// Tells a block's kernels apart. Empty for that one part.
+    std::string label = {};
+    /// With an inverse mass: one for each space of that side that the part
+    /// uses.
+    std::vector<Mass> masses = {};
 
-    bool operator==(const OnBlock &) const = default;
+    bool operator==(const Part &) const = default;
   };
 
   std::string name;
@@ -152,11 +216,19 @@ struct Operator {
   /// Whether it is only there as a diagonal's action.
   bool hidden = false;
   bool isNumber = false;
-  std::vector<OnBlock> blocks;
+  InverseMass inverseMass = InverseMass::None;
+  /// By stage.
+  std::vector<Part> parts;
   SourcePosition position;
 };
 
 struct Program {
+  /// "helmholtz_cells", with the part's label if it has one.
+  std::string nameOf(const Operator &op, const Operator::Part &part) const {
+    return op.name + "_" + blocks[part.block].name +
+           (part.label.empty() ? "" : "_") + part.label;
+  }
+
   int dim = 0;
   std::vector<std::string> spaces;
   std::vector<Function> functions;
@@ -164,6 +236,9 @@ struct Program {
   std::vector<Block> blocks;
   /// Those to compile, in declaration order, then the hidden ones.
   std::vector<Operator> operators;
+  std::vector<FaceSet> faceSets;
+  /// Each belongs to one operator.
+  std::vector<Exchange> exchanges;
 
   algebra::Graph graph;
   /// By the graph's leaf ids.

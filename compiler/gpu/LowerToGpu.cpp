@@ -46,10 +46,10 @@ static SmallVector<Type> signatureFor(func::FuncOp function) {
   MLIRContext *context = function.getContext();
   Type pointer = LLVM::LLVMPointerType::get(context, kGlobalMemory);
   Type word = IntegerType::get(context, 64);
-  SmallVector<Type> types(
-      function.getNumArguments(),
-      LLVM::LLVMStructType::getLiteral(
-          context, {pointer, word, pointer, word, pointer, word}));
+  SmallVector<Type> types(function.getNumArguments(),
+                          LLVM::LLVMStructType::getLiteral(
+                              context, {pointer, word, pointer, word, pointer,
+                                        word, pointer, word}));
   types.append({pointer, word, word});
   return types;
 }

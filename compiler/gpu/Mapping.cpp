@@ -9,7 +9,7 @@ using namespace nekc::schedule;
 
 static constexpr int64_t kMaxThreads = 1024;
 /// They fill the 4 KiB of a kernel's parameters.
-static constexpr unsigned kMaxArrays = 84;
+static constexpr unsigned kMaxArrays = 63;
 
 Value Batch::isActive(Value position) const {
   return builder.both(builder.isLess(position, endActive),

@@ -32,6 +32,13 @@ public:
       });
       for (auto [item, value] : llvm::zip_equal(items, values))
         when(item.exists, [&] { builder.write(value, staged(item)); });
+      if (isMapped)
+        builder.branch(array.hasSigns(), [&] {
+          for (auto [item, value] : llvm::zip_equal(items, values))
+            when(item.exists, [&] {
+              builder.write(signedValue(value, item), staged(item));
+            });
+        });
     });
   }
 
@@ -41,7 +48,10 @@ public:
         when(item.isActive, [&] {
           Value value = builder.read(staged(item));
           if (isMapped)
-            scatter(value, item.index);
+            builder.branch(
+                array.hasSigns(),
+                [&] { scatter(signedValue(value, item), item.index); },
+                [&] { scatter(value, item.index); });
           else
             builder.writeOrAdd(
                 value, builder.shift({array.data, record.scalar}, item.index),
@@ -59,6 +69,8 @@ private:
     /// Its place in the array. Idle items repeat a neighbour's, so that no load
     /// needs a branch.
     Value index;
+    /// Its place in the map.
+    Value place;
   };
   using Body = function_ref<void(ArrayRef<Item>, bool)>;
 
@@ -93,7 +105,8 @@ private:
     item.position = builder.quotient(number, size);
     item.entry = builder.remainder(number, size);
     item.isActive = builder.isEqual(number, nearest);
-    item.index = builder.plus(builder.times(batch.first, size), nearest);
+    item.index = item.place =
+        builder.plus(builder.times(batch.first, size), nearest);
     if (isMapped)
       item.index = builder.loadIndex(array.map, item.index);
     return item;
@@ -128,6 +141,14 @@ private:
         [&] { forEachItems(false, body); });
   }
 
+  Value signedValue(Value value, const Item &item) {
+    Type byte = builder.getI8Type();
+    return withSign(
+        builder, value,
+        builder.load(byte, builder.advance(array.signs(), byte, item.place),
+                     /*isFixed=*/true));
+  }
+
   View staged(const Item &item) {
     DenseI32ArrayAttr order = record.access.getOrder();
     Value entry = order ? builder.lookUp(order, item.entry) : item.entry;
@@ -152,10 +173,9 @@ private:
   /// order.
   void scatter(Value value, Value index) {
     auto setAside = [&] {
-      Value overflow = batch.arguments.componentOf(record, Member::Overflow,
-                                                   Member::OverflowStride);
       Value place = arith::XOrIOp::create(builder, index, builder.integer(-1));
-      builder.write(value, builder.shift({overflow, record.scalar}, place));
+      builder.write(value,
+                    builder.shift({array.overflow(), record.scalar}, place));
     };
     builder.branch(builder.isLess(index, 0), setAside, [&] {
       LLVM::AtomicRMWOp::create(

@@ -98,9 +98,9 @@ double Benchmark::valuesPerElement() const {
   const Operator &described = program.operators[index];
   const std::vector<int> functions(counted.begin(), counted.end());
   int64_t values = 0;
-  for (const Operator::OnBlock &onBlock : described.blocks)
-    values += isMatrix() ? module.abi.matrixEntries(onBlock.block, described)
-                         : module.abi.localSize(onBlock.block, functions);
+  for (const Operator::Part &part : described.parts)
+    values += isMatrix() ? module.abi.matrixEntries(part.block, described)
+                         : module.abi.localSize(part.block, functions);
   return static_cast<double>(values);
 }
 
@@ -111,9 +111,9 @@ int64_t Benchmark::looseCount() const {
 
 void Benchmark::makeLooseElements() {
   domain.meshes.resize(program.blocks.size());
-  for (const Operator::OnBlock &onBlock : program.operators[index].blocks) {
-    const Block &block = program.blocks[onBlock.block];
-    domain.meshes[onBlock.block] =
+  for (const Operator::Part &part : program.operators[index].parts) {
+    const Block &block = program.blocks[part.block];
+    domain.meshes[part.block] =
         looseElements(block.geometry, block.affine, looseCount(), random);
   }
   for (int64_t function : usedFunctions(op)) {
@@ -224,14 +224,14 @@ Expected<Result> Benchmark::run() {
     for (int64_t function : counted)
       result.dofs += program.functions[function].components *
                      uniqueDofs(program.functions[function].space);
-  for (const Operator::OnBlock &onBlock : program.operators[index].blocks) {
-    const nir::KernelInfo &kernel = *module.abi.findKernel(
-        target, nir::KernelRole::Apply, onBlock.block, index);
-    const int64_t elements = domain.meshes[onBlock.block].elements;
+  for (auto [number, part] : llvm::enumerate(program.operators[index].parts)) {
+    const nir::KernelInfo &kernel = *module.abi.findKernelOfPart(
+        target, nir::KernelRole::Apply, index, number);
+    const int64_t elements = domain.meshes[part.block].elements;
     result.elements += elements;
     if (isMatrix())
       result.dofs += elements * module.abi.matrixEntries(
-                                    onBlock.block, program.operators[index]);
+                                    part.block, program.operators[index]);
     result.flops += elements * kernel.flops;
     result.bytes += elements * kernel.bytes + bytesThroughMaps(kernel);
   }

@@ -216,6 +216,8 @@ std::vector<double> DenseEvaluator::OnElement::atPoints(const Leaf &leaf) {
     return everywhere(sample.params[leaf.index][leaf.component]);
   case Leaf::Kind::Weight:
     return pointWeights(rule);
+  default:
+    break;
   }
   llvm_unreachable("unknown kind of leaf");
 }
@@ -305,9 +307,10 @@ DenseResult DenseEvaluator::apply(const Operator &op, const Sample &sample) {
 
   DenseResult result(op.kind == Operator::Kind::Matrix ? matrixStarts.back()
                                                        : size);
-  for (const auto &[block, integrals] : op.blocks) {
+  for (const Operator::Part &part : op.parts) {
+    int block = part.block;
     for (int64_t element : llvm::seq(sample.meshes[block].elements)) {
-      for (const Integral &integral : integrals) {
+      for (const Integral &integral : part.integrals) {
         OnElement local(*this, sample, block, element, integral);
         if (op.kind == Operator::Kind::Form)
           local.addForm(result, starts);

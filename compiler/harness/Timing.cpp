@@ -14,9 +14,9 @@ namespace nekc::harness {
 static std::set<int64_t> slotsOfKind(const nek_operator &op,
                                      nek_slot_kind kind) {
   std::set<int64_t> indices;
-  for (const nek_block_operator &onBlock : std::span(op.blocks, op.n_blocks))
-    for (const nek_kernel &kernel : {onBlock.cpu.setup, onBlock.cpu.apply,
-                                     onBlock.gpu.setup, onBlock.gpu.apply})
+  for (const nek_part &part : std::span(op.parts, op.n_parts))
+    for (const nek_kernel &kernel :
+         {part.cpu.setup, part.cpu.apply, part.gpu.setup, part.gpu.apply})
       for (const nek_slot &slot : std::span(kernel.slots, kernel.n_slots))
         if (slot.kind == kind)
           indices.insert(slot.index);

@@ -21,7 +21,8 @@ mlir::OwningOpRef<mlir::ModuleOp> nekc::generateIR(mlir::MLIRContext &context,
   bool clash = false;
 
   auto addKernel = [&](const llvm::Twine &name, const SourcePosition &position,
-                       KernelRole role, size_t subject, size_t block) {
+                       KernelRole role, size_t subject, size_t block,
+                       size_t part = 0) {
     mlir::Location location = mlir::FileLineColLoc::get(
         &context, position.file, position.line, position.column);
     std::string symbol = (prefix + "_" + name).str();
@@ -36,6 +37,7 @@ mlir::OwningOpRef<mlir::ModuleOp> nekc::generateIR(mlir::MLIRContext &context,
     info.role = role;
     info.subject = static_cast<int>(subject);
     info.block = static_cast<int>(block);
+    info.part = static_cast<int>(part);
     return KernelBuilder(
         program,
         mlir::func::FuncOp::create(builder, location, symbol,
@@ -44,10 +46,10 @@ mlir::OwningOpRef<mlir::ModuleOp> nekc::generateIR(mlir::MLIRContext &context,
   };
 
   for (auto [index, op] : llvm::enumerate(program.operators))
-    for (const Operator::OnBlock &part : op.blocks)
-      addKernel(op.name + "_" + program.blocks[part.block].name + "_apply",
-                op.position, KernelRole::Apply, index, part.block)
-          .buildApply(op, part.integrals);
+    for (auto [number, part] : llvm::enumerate(op.parts))
+      addKernel(program.nameOf(op, part) + "_apply", op.position,
+                KernelRole::Apply, index, part.block, number)
+          .buildApply(op, part);
 
   for (auto [index, block] : llvm::enumerate(program.blocks)) {
     addKernel(block.name + "_jacobian", block.position, KernelRole::Jacobian, 0,

@@ -2,6 +2,7 @@
 
 #include "dialect/Pointwise.h"
 #include "dialect/Tables.h"
+#include "element/Face.h"
 
 using namespace nekc;
 using namespace nekc::nir;
@@ -118,14 +119,57 @@ ValueRange KernelBuilder::evaluate(Value dofs, const Element &element,
                                 pointsType(blockType(dofs), rule));
   return EvaluateOp::create(builder, types, dofs,
                             builder.getAttr<ElementAttr>(element), directions,
-                            collocated, nodesOf(rule))
+                            collocated, nodesOf(builder.getContext(), rule),
+                            faceOf(builder.getContext(), rule))
       .getValues();
 }
 
-ElementAttr KernelBuilder::nodesOf(const Rule &rule) {
-  if (rule.family != PointFamily::Nodes)
-    return nullptr;
-  return builder.getAttr<ElementAttr>(elementOfNodes(rule));
+Value KernelBuilder::gatherSide(int faceSet, const Rule &rule) {
+  auto access = builder.getAttr<AccessAttr>(
+      static_cast<int>(faces(block.shape).size()), /*component=*/0,
+      rule.face.value(), /*stride=*/1,
+      /*interleave=*/1, /*mappable=*/false, /*addable=*/false,
+      /*order=*/nullptr);
+  return GatherOp::create(builder, namedType("side", 0),
+                          argument(SlotKind::Sides, faceSet), access);
+}
+
+AccessAttr KernelBuilder::traceAccess(int exchange, int component,
+                                      const Rule &rule, bool isMapped) {
+  int face = rule.face.value(),
+      points = pointCount(program.exchanges[exchange].rule);
+  std::vector<int> alike =
+      facesWith(block.shape, faces(block.shape)[face].size());
+  return builder.getAttr<AccessAttr>(
+      points * static_cast<int>(alike.size()), component,
+      points * static_cast<int>(llvm::find(alike, face) - alike.begin()),
+      /*stride=*/1,
+      /*interleave=*/isMapped ? 1 : 0, isMapped, /*addable=*/false,
+      /*order=*/nullptr);
+}
+
+Value KernelBuilder::gatherTrace(const Leaf &leaf, const Rule &rule) {
+  const Exchange &exchange = program.exchanges[leaf.index];
+  SlotKind kind =
+      exchange.isFixed ? SlotKind::FixedTraces : SlotKind::NeighbourTraces;
+  if (leaf.kind == Leaf::Kind::OwnTrace)
+    kind = SlotKind::OwnTraces;
+  BlockType type = namedType("trace", leaf.component);
+  return GatherOp::create(
+      builder, pointCount(exchange.rule) == 1 ? type : pointsType(type, rule),
+      argument(kind, leaf.index),
+      traceAccess(leaf.index, leaf.component, rule,
+                  kind != SlotKind::OwnTraces));
+}
+
+void KernelBuilder::scatterTraces(ArrayRef<Integral> integrals) {
+  for (const Integral &integral : integrals)
+    for (auto [term, value] :
+         llvm::zip_equal(integral.terms, buildTermValues(integral)))
+      ScatterOp::create(builder, value,
+                        argument(SlotKind::Traces, term.function),
+                        traceAccess(term.function, term.component,
+                                    integral.rule, /*isMapped=*/false));
 }
 
 SmallVector<Value> KernelBuilder::buildLeaves(const Leaf &leaf,
@@ -138,6 +182,11 @@ SmallVector<Value> KernelBuilder::buildLeaves(const Leaf &leaf,
                             leaf.component)};
   if (leaf.kind == Leaf::Kind::Vertex)
     return {gatherCoordinate(leaf.component, leaf.index)};
+  if (leaf.kind == Leaf::Kind::Side)
+    return {gatherSide(leaf.index, rule.value())};
+  if (leaf.kind == Leaf::Kind::OwnTrace ||
+      leaf.kind == Leaf::Kind::NeighbourTrace)
+    return {gatherTrace(leaf, rule.value())};
 
   if (leaf.kind == Leaf::Kind::Coordinate)
     return evaluate(gatherRelativeCoordinate(leaf.component), block.geometry,
@@ -219,7 +268,8 @@ TermAttr KernelBuilder::buildTerm(const Term &term, const Integral &integral,
       builder.getAttr<ElementAttr>(elementOf(term.function)),
       builder.getAttr<ElementAttr>(elementOf(term.trialFunction)),
       term.direction, term.trialDirection, row, column, integral.collocated,
-      nodesOf(integral.rule));
+      nodesOf(builder.getContext(), integral.rule),
+      faceOf(builder.getContext(), integral.rule));
 }
 
 KernelBuilder::Contributions
@@ -236,7 +286,8 @@ KernelBuilder::integrate(ArrayRef<Integral> integrals) {
           llvm::to_vector(llvm::make_second_range(byDirection)),
           builder.getAttr<ElementAttr>(elementOf(component.first)),
           llvm::to_vector(llvm::make_first_range(byDirection)),
-          integral.collocated, nodesOf(integral.rule)));
+          integral.collocated, nodesOf(builder.getContext(), integral.rule),
+          faceOf(builder.getContext(), integral.rule)));
   }
   return contributions;
 }
@@ -312,21 +363,19 @@ void KernelBuilder::buildMatrix(const Operator &op,
                    namedType(op.name, 0), rows, columns);
 }
 
-void KernelBuilder::buildApply(const Operator &op,
-                               ArrayRef<Integral> integrals) {
-  for (int input : op.inputs)
-    argument(SlotKind::Input, input);
-  switch (op.kind) {
-  case Operator::Kind::Form:
-    scatterOutputs(op, integrate(integrals));
-    break;
-  case Operator::Kind::Diagonal:
-    scatterOutputs(op, buildDiagonals(integrals));
-    break;
-  case Operator::Kind::Matrix:
-    buildMatrix(op, integrals);
-    break;
-  }
+void KernelBuilder::buildApply(const Operator &op, const Operator::Part &part) {
+  using Stage = Operator::Part::Stage;
+  if (part.stage != Stage::FixedTraces)
+    for (int input : op.inputs)
+      argument(SlotKind::Input, input);
+  if (part.stage != Stage::Output)
+    scatterTraces(part.integrals);
+  else if (op.kind == Operator::Kind::Form)
+    scatterOutputs(op, integrate(part.integrals));
+  else if (op.kind == Operator::Kind::Diagonal)
+    scatterOutputs(op, buildDiagonals(part.integrals));
+  else
+    buildMatrix(op, part.integrals);
   finish();
 }
 

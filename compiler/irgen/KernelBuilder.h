@@ -20,7 +20,7 @@ public:
                 nir::KernelInfo info);
 
   // Call one of these, once.
-  void buildApply(const Operator &op, llvm::ArrayRef<Integral> integrals);
+  void buildApply(const Operator &op, const Operator::Part &part);
   void buildJacobian();
   void buildNodes(const Element &element);
 
@@ -52,7 +52,11 @@ private:
   mlir::ValueRange evaluate(mlir::Value dofs, const Element &element,
                             llvm::ArrayRef<int> directions, const Rule &rule,
                             bool collocated = false);
-  nir::ElementAttr nodesOf(const Rule &rule);
+  mlir::Value gatherSide(int faceSet, const Rule &rule);
+  nir::AccessAttr traceAccess(int exchange, int component, const Rule &rule,
+                              bool isMapped);
+  mlir::Value gatherTrace(const Leaf &leaf, const Rule &rule);
+  void scatterTraces(llvm::ArrayRef<Integral> integrals);
   mlir::ValueRange buildTermValues(const Integral &integral);
   nir::TermAttr buildTerm(const Term &term, const Integral &integral,
                           int row = 0, int column = 0);

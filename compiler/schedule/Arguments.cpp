@@ -20,7 +20,10 @@ static_assert(offsetOf(Member::Data) == offsetof(nek_array, data) &&
               offsetOf(Member::Add) == offsetof(nek_array, add) &&
               offsetOf(Member::Overflow) == offsetof(nek_array, overflow) &&
               offsetOf(Member::OverflowStride) ==
-                  offsetof(nek_array, overflow_stride));
+                  offsetof(nek_array, overflow_stride) &&
+              offsetOf(Member::Signs) == offsetof(nek_array, signs) &&
+              offsetOf(Member::SignsStride) ==
+                  offsetof(nek_array, signs_stride));
 
 Value schedule::toInteger(LaneBuilder &builder, Value index) {
   return builder.createOrFold<arith::IndexCastOp>(builder.getI64Type(), index);
@@ -31,6 +34,15 @@ Value schedule::pointerTo(LaneBuilder &builder, Value memref) {
       builder, builder.getType<LLVM::LLVMPointerType>(),
       toInteger(builder, memref::ExtractAlignedPointerAsIndexOp::create(
                              builder, memref)));
+}
+
+Value schedule::withSign(LaneBuilder &builder, Value value, Value sign) {
+  Type type = value.getType();
+  Value factor = arith::SIToFPOp::create(builder, type, sign);
+  Value zero = arith::ConstantOp::create(builder, builder.getZeroAttr(type));
+  return builder.select(
+      arith::CmpFOp::create(builder, arith::CmpFPredicate::OEQ, factor, zero),
+      zero, arith::MulFOp::create(builder, value, factor));
 }
 
 Value schedule::recordStart(LaneBuilder &builder, Value element, int64_t size,
@@ -47,9 +59,9 @@ Value schedule::firstBatch(LaneBuilder &builder, Value begin, Value end,
                         end);
 }
 
-Value Arguments::componentOf(const Record &record, Member pointer,
+Value Arguments::componentOf(const Record &record, Type item, Member pointer,
                              Member stride) {
-  return builder.advance(member(record.memory, pointer), record.scalar,
+  return builder.advance(member(record.memory, pointer), item,
                          builder.times(member(record.memory, stride),
                                        record.access.getComponent()));
 }
@@ -66,10 +78,25 @@ Array Arguments::arrayOf(const Record &record) {
                                                  access.getRecord()));
     return array;
   }
-  array.data = componentOf(record, Member::Data, Member::Stride);
+  array.data = componentOf(record, record.scalar, Member::Data, Member::Stride);
   if (access.getMappable()) {
     array.map = member(record.memory, Member::Map);
     array.isMapped = builder.isNonNull(array.map);
+    auto has = [&](Member which) {
+      return [this, &record, which] {
+        return builder.isNonNull(member(record.memory, which));
+      };
+    };
+    array.hasOverflow = has(Member::Overflow);
+    array.hasSigns = has(Member::Signs);
+    array.overflow = [this, &record] {
+      return componentOf(record, record.scalar, Member::Overflow,
+                         Member::OverflowStride);
+    };
+    array.signs = [this, &record] {
+      return componentOf(record, builder.getI8Type(), Member::Signs,
+                         Member::SignsStride);
+    };
   }
   if (access.getAddable())
     array.adds = builder.isNonZero(member(record.memory, Member::Add));

@@ -15,14 +15,24 @@ enum class Member : uint8_t {
   Map,
   Add,
   Overflow,
-  OverflowStride
+  OverflowStride,
+  Signs,
+  SignsStride
 };
+
+inline bool isPointer(Member member) {
+  return llvm::is_contained(
+      {Member::Data, Member::Map, Member::Overflow, Member::Signs}, member);
+}
 
 /// One component of an array. Null members are known not to apply.
 struct Array {
   mlir::Value data;
   mlir::Value map, isMapped;
   mlir::Value adds;
+  /// Read only where they are needed, to spare registers. Null if there can be
+  /// no map.
+  std::function<mlir::Value()> overflow, hasOverflow, signs, hasSigns;
 };
 
 class Arguments {
@@ -34,13 +44,15 @@ public:
       : builder(builder), data(data), reader(std::move(reader)) {}
 
   Array arrayOf(const Record &record);
-  /// The record's component of the array that `pointer` and `stride` give.
-  mlir::Value componentOf(const Record &record, Member pointer, Member stride);
 
   /// A number from outside the loop, in every lane.
   mlir::Value uniform(mlir::Value scalar);
 
 private:
+  /// The record's component of the array that `pointer` and `stride` give.
+  mlir::Value componentOf(const Record &record, mlir::Type item, Member pointer,
+                          Member stride);
+
   mlir::Value member(mlir::Value array, Member which) {
     return reader(mlir::cast<mlir::BlockArgument>(array).getArgNumber(), which);
   }
@@ -52,6 +64,9 @@ private:
 
 mlir::Value toInteger(LaneBuilder &builder, mlir::Value index);
 mlir::Value pointerTo(LaneBuilder &builder, mlir::Value memref);
+
+/// `value` times its i8 sign, or zero if that is: even an infinity or a NaN.
+mlir::Value withSign(LaneBuilder &builder, mlir::Value value, mlir::Value sign);
 
 /// Where an element's record starts in an array without a map.
 mlir::Value recordStart(LaneBuilder &builder, mlir::Value element, int64_t size,

@@ -111,6 +111,10 @@ Value LaneBuilder::both(Value a, Value b) {
   return arith::AndIOp::create(*this, a, b);
 }
 
+Value LaneBuilder::either(Value a, Value b) {
+  return arith::OrIOp::create(*this, a, b);
+}
+
 Value LaneBuilder::negation(Value condition) {
   return arith::XOrIOp::create(*this, condition, constant(getBoolAttr(true)));
 }

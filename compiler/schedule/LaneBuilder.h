@@ -74,6 +74,7 @@ public:
   Value isNonZero(Value a);
   Value isNonNull(Value pointer);
   Value both(Value a, Value b);
+  Value either(Value a, Value b);
   Value negation(Value condition);
   Value select(Value condition, Value a, Value b);
 

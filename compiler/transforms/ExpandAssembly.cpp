@@ -31,7 +31,9 @@ static std::map<std::pair<int, int>, MatrixBlock> blocksOf(Op op) {
                    : std::pair(term.getRow(), term.getColumn())];
     block.isDiagonal = isa<DiagonalOp>(op);
     block.products.push_back(
-        {coefficient, getRule(blockType(coefficient), term.getNodes()).value(),
+        {coefficient,
+         getRule(blockType(coefficient), term.getNodes(), term.getFace())
+             .value(),
          testOf(term), trialOf(term)});
   }
   return blocks;
@@ -96,7 +98,7 @@ public:
       ScatterOp::create(builder, part.entries.values, op.getArray(),
                         builder.getAttr<AccessAttr>(
                             record, /*component=*/0, part.offset, /*stride=*/1,
-                            /*interleave=*/1, /*mappable=*/false,
+                            /*interleave=*/1, /*mappable=*/true,
                             /*addable=*/true, orderAttr));
     op.erase();
     return success();

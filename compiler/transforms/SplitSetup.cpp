@@ -26,7 +26,9 @@ static DenseSet<Value> findInputValues(func::FuncOp function,
       slots, [](Slot slot) { return slot.kind == SlotKind::Input; });
   DenseSet<Value> values;
   for (auto [slot, argument] : llvm::zip(slots, function.getArguments()))
-    if (slot.kind == SlotKind::Input ||
+    if (llvm::is_contained(
+            {SlotKind::Input, SlotKind::OwnTraces, SlotKind::NeighbourTraces},
+            slot.kind) ||
         (slot.kind == SlotKind::Field && !(hasInput && storesFields)))
       values.insert(argument);
   for (Operation &op : function.getOps())

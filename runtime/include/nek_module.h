@@ -12,7 +12,7 @@
 extern "C" {
 #endif
 
-#define NEK_ABI_VERSION 2
+#define NEK_ABI_VERSION 3
 
 /* Scratch and stored data start at a multiple of this many bytes. */
 #define NEK_ALIGNMENT 64
@@ -29,13 +29,20 @@ typedef struct nek_array {
   int64_t stride;
   const int32_t *map; /* null for none; the space `points` takes none */
   int64_t add; /* an output is overwritten if 0; with a map it always adds */
-  /* On a GPU, an output adds atomically where the map's entry j is at least 0.
-     Where it is negative, it stores to overflow[c * overflow_stride + ~j]. */
+  /* Where an output's map has a negative entry j, the value is stored to
+     overflow[c * overflow_stride + ~j]. Null if there is no such entry. */
   void *overflow;
   int64_t overflow_stride;
+  /* Null, or a factor of -1, 0 or 1 for each entry of the map, at
+     signs[c * signs_stride + e * n + i]. With 0 the value is 0, whatever it
+     was. */
+  const int8_t *signs;
+  int64_t signs_stride;
 } nek_array;
 
-/* Works on elements [begin, end), and touches no entry of any other. */
+/* Works on elements [begin, end), and touches no entry of any other. A CPU adds
+   through a map batch by batch, in a batch entry by entry, and in an entry
+   element by element. A GPU adds atomically, in any order. */
 typedef void (*nek_kernel_function)(const nek_array *arguments, void *scratch,
                                     int64_t begin, int64_t end);
 
@@ -45,13 +52,24 @@ typedef enum nek_slot_kind {
   NEK_SLOT_FIELD,
   NEK_SLOT_PARAM,
   NEK_SLOT_COORDINATES,
-  NEK_SLOT_STORED
+  NEK_SLOT_STORED,
+  /* [element][face]: 0 for a face that is not in the face set, -1 where the
+     element is the minus side of one that is, and 1 otherwise. */
+  NEK_SLOT_SIDES,
+  /* The traces of an exchange: written, read back, and read through a map that
+     names, for each point, the same point of the neighbour. At a face that is
+     outside the kernel's face sets, the map names the point itself. */
+  NEK_SLOT_TRACES,
+  NEK_SLOT_OWN_TRACES,
+  NEK_SLOT_NEIGHBOUR_TRACES,
+  /* The same, where the stage of fixed traces writes them. */
+  NEK_SLOT_FIXED_TRACES
 } nek_slot_kind;
 
 /* What one argument of a kernel is. */
 typedef struct nek_slot {
   int64_t kind;  /* a nek_slot_kind */
-  int64_t index; /* into the module's functions or params */
+  int64_t index; /* into the functions, params, face sets or exchanges */
 } nek_slot;
 
 /* On a GPU, a kernel is found by name in the module's image. Its parameters are
@@ -78,6 +96,13 @@ typedef struct nek_element {
   nek_kernel nodes;
 } nek_element;
 
+/* A face of a reference cell. Its vertices are numbers in the cell's lattice
+   order, ascending, which is the face's own lattice order too. */
+typedef struct nek_face {
+  int64_t n_vertices;
+  int64_t vertices[4];
+} nek_face;
+
 typedef struct nek_block {
   const char *name;
   const char *shape;
@@ -89,7 +114,36 @@ typedef struct nek_block {
   /* (coordinates, output): det J at n_samples points, [element][sample]. */
   nek_kernel jacobian;
   int64_t n_samples;
+  int64_t n_faces;
+  const nek_face *faces;
 } nek_block;
+
+typedef enum nek_face_kind {
+  NEK_FACES_BOUNDARY, /* with no neighbour in any block */
+  NEK_FACES_TAGGED,   /* those of them that have a tag */
+  NEK_FACES_INTERIOR  /* with a neighbour in one of some blocks */
+} nek_face_kind;
+
+/* A choice among the faces of any block. */
+typedef struct nek_face_set {
+  int64_t kind; /* a nek_face_kind */
+  const char *tag;
+  int64_t n_vertices; /* only faces with so many; 0 for all */
+  int64_t n_neighbours;
+  const int64_t *neighbours; /* blocks */
+} nek_face_set;
+
+/* Values at points on faces, which elements hand to their neighbours. An
+   element's record is [face][point], over its faces with n_vertices. Records
+   are interleaved by the kernel's width on a CPU, and elementwise on a GPU. */
+typedef struct nek_exchange {
+  int64_t n_components;
+  int64_t n_vertices;
+  int64_t n_points;
+  /* [point][vertex]: each point as a mean of the face's vertices. Every
+     symmetry of the face maps the set of points to itself. */
+  const double *points;
+} nek_exchange;
 
 /* An adjoint reads test functions and writes trial functions. A share is a
    field that follows from the maps: at each DoF, one over the number of their
@@ -111,20 +165,35 @@ typedef struct nek_param {
 
 /* `setup` fills the stored data that `apply` reads, and runs again when one of
    its arguments changes. The data takes stored_values values an element, the
-   count rounded up to a multiple of apply's width. `apply` writes every output
-   of the operator. */
+   count rounded up to a multiple of apply's width. In the last stage, `apply`
+   writes every output of the operator. */
 typedef struct nek_kernels {
   nek_kernel setup;
   nek_kernel apply;
   int64_t stored_values;
 } nek_kernels;
 
-/* An operator on one block. A target that the module lacks has no kernels. */
-typedef struct nek_block_operator {
+typedef enum nek_stage {
+  /* Writes traces that are free of the input. It runs before the other parts'
+     set-up, and again when one of its arguments changes. */
+  NEK_STAGE_FIXED_TRACES,
+  NEK_STAGE_TRACES,
+  NEK_STAGE_OUTPUT
+} nek_stage;
+
+/* A piece of an operator on one block. A target that the module lacks has no
+   kernels. */
+typedef struct nek_part {
   int64_t block;
+  int64_t stage; /* a nek_stage */
+  /* -1 for all the block's elements. Else a face set, and the part is for the
+     elements with a face in it, numbered afresh in their order: every function
+     then needs a map, and outputs add. One part of a block writes an exchange,
+     and those that read it have the same elements. */
+  int64_t selection;
   nek_kernels cpu;
   nek_kernels gpu;
-} nek_block_operator;
+} nek_part;
 
 /* What an operator's kernels write. */
 typedef enum nek_result {
@@ -136,8 +205,9 @@ typedef enum nek_result {
      DoF twice in an element, the assembled diagonal also has the entries that
      couple the two. */
   NEK_RESULT_DIAGONAL,
-  /* [element][row][column], in one slot that takes no map. Rows run over the
-     outputs, as [function][component][local dof], and columns likewise. */
+  /* [element][row][column], in one slot. Rows run over the outputs, as
+     [function][component][local dof], and columns likewise. A map has a place
+     for each entry of each matrix. */
   NEK_RESULT_MATRIX
 } nek_result;
 
@@ -148,12 +218,15 @@ typedef struct nek_operator {
   int64_t n_outputs;
   const int64_t *outputs; /* functions, in the order of y */
   int64_t result;         /* a nek_result */
-  int64_t n_blocks;
-  const nek_block_operator *blocks;
+  int64_t n_parts;
+  const nek_part *parts; /* by stage */
   int64_t n_columns;
   const int64_t *columns; /* of a diagonal or matrix: its operator's inputs */
   int64_t action;         /* of a diagonal: the index of its operator */
   int64_t is_hidden;      /* 1 if it is only there as a diagonal's action */
+  /* 1 if it solves with element mass matrices on the side of y, -1 on the side
+     of x, and else 0. That side's spaces must have no map. */
+  int64_t inverse_mass;
 } nek_operator;
 
 /* The built-in spaces come first. */
@@ -189,6 +262,10 @@ typedef struct nek_module {
   const nek_param *params;
   int64_t n_operators;
   const nek_operator *operators;
+  int64_t n_face_sets;
+  const nek_face_set *face_sets;
+  int64_t n_exchanges;
+  const nek_exchange *exchanges;
 } nek_module;
 
 /* The first extension that the module's kernels use and this processor lacks,

@@ -102,8 +102,7 @@ CudaDevice::CudaDevice(const nek_module &module, int ordinal)
 
   kernels[&kSegmentSum] = load(kSegmentSum);
   int64_t scratchBytes = 0;
-  for (const nek_kernel *kernel :
-       operatorKernels(module, &nek_block_operator::gpu)) {
+  for (const nek_kernel *kernel : operatorKernels(module, &nek_part::gpu)) {
     int64_t blocks = (kernels[kernel] = load(*kernel)).mostBlocks;
     scratchBytes = std::max(scratchBytes, blocks * kernel->scratch_bytes);
     parameters.reserve(kernel->n_slots + 3);

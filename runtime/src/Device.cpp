@@ -48,7 +48,7 @@ std::unique_ptr<Device> Device::open(const nek_module &module,
          "`; the names are `cpu`, `cuda`, `cuda:0`, `cuda:1` and so on");
 
   std::vector<const nek_kernel *> kernels =
-      operatorKernels(module, &nek_block_operator::cpu);
+      operatorKernels(module, &nek_part::cpu);
   if (kernels.empty() && module.gpu_image)
     fail(NEK_ERROR_UNSUPPORTED, "the module has no CPU code for its operators; "
                                 "compile it again with `--target cpu,cuda`");

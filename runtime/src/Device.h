@@ -35,7 +35,7 @@ public:
   Device &operator=(const Device &) = delete;
   virtual ~Device() = default;
 
-  const nek_kernels &kernelsOf(const nek_block_operator &op) const {
+  const nek_kernels &kernelsOf(const nek_part &op) const {
     return isGpu ? op.gpu : op.cpu;
   }
 

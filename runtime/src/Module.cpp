@@ -71,12 +71,11 @@ int64_t matrixEntries(const nek_module &module, const nek_operator &op,
   return extent(op.outputs, op.n_outputs) * extent(op.columns, op.n_columns);
 }
 
-std::vector<const nek_kernel *>
-operatorKernels(const nek_module &module,
-                nek_kernels nek_block_operator::*target) {
+std::vector<const nek_kernel *> operatorKernels(const nek_module &module,
+                                                nek_kernels nek_part::*target) {
   std::vector<const nek_kernel *> all;
   for (const nek_operator &op : view(module.operators, module.n_operators))
-    for (const nek_block_operator &part : view(op.blocks, op.n_blocks)) {
+    for (const nek_part &part : view(op.parts, op.n_parts)) {
       const nek_kernels &kernels = part.*target;
       for (const nek_kernel *kernel : {&kernels.setup, &kernels.apply})
         if (kernel->name)

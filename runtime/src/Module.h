@@ -41,9 +41,8 @@ int64_t findField(const nek_module &module, const char *name);
 int64_t findOperator(const nek_module &module, const char *name);
 
 /// The set-up and apply kernels that the module has for a target.
-std::vector<const nek_kernel *>
-operatorKernels(const nek_module &module,
-                nek_kernels nek_block_operator::*target);
+std::vector<const nek_kernel *> operatorKernels(const nek_module &module,
+                                                nek_kernels nek_part::*target);
 
 } // namespace nek
 

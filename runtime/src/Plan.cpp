@@ -25,11 +25,11 @@ bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
 
 Plan::Plan(const State &state, MapCaches &caches, const nek_operator &op)
     : state(state), device(state.device), caches(caches), op(op),
-      valueBytes(state.module.value_bytes), parts(op.n_blocks),
+      valueBytes(state.module.value_bytes), parts(op.n_parts),
       sum(device, valueBytes), repeats(state, op) {
-  for (int64_t i = 0; i < op.n_blocks; ++i) {
-    parts[i].block = op.blocks[i].block;
-    parts[i].kernels = &device.kernelsOf(op.blocks[i]);
+  for (int64_t i = 0; i < op.n_parts; ++i) {
+    parts[i].block = op.parts[i].block;
+    parts[i].kernels = &device.kernelsOf(op.parts[i]);
   }
 }
 

@@ -39,8 +39,7 @@ Repeats::Output Repeats::search(int64_t space) const {
   std::vector<bool> seen(state.spaceSize(space));
   std::vector<int32_t> repeated;
   std::unordered_map<int32_t, int64_t> targets;
-  for (const nek_block_operator &part :
-       view(diagonal.blocks, diagonal.n_blocks)) {
+  for (const nek_part &part : view(diagonal.parts, diagonal.n_parts)) {
     const std::vector map = state.map(space, part.block).read<int32_t>();
     const int64_t local = localDofs(state.module, part.block, space);
     const int64_t width = state.module.blocks[part.block].interleave;

@@ -190,11 +190,11 @@ TEST(Frontend, BlocksHaveTheirOwnConsts) {
                 Leaf::Kind::Vertex);
 
   ASSERT_EQ(program.operators.size(), 2U);
-  EXPECT_EQ(program.operators[0].blocks.size(), 1U);
+  EXPECT_EQ(program.operators[0].parts.size(), 1U);
   const Operator &sum = program.operators[1];
   EXPECT_EQ(sum.inputs, std::vector{0});
-  EXPECT_EQ(sum.blocks[0].integrals[0].rule.family, PointFamily::Gauss);
-  EXPECT_EQ(sum.blocks[1].integrals[0].rule, b.rule);
+  EXPECT_EQ(sum.parts[0].integrals[0].rule.family, PointFamily::Gauss);
+  EXPECT_EQ(sum.parts[1].integrals[0].rule, b.rule);
 }
 
 TEST(Frontend, InterpolationWritesPointsWithoutWeights) {

@@ -121,7 +121,7 @@ std::vector<algebra::Expr> valuesOf(const Integral &integral) {
 
 double valueOf(const Program &program, const Operator &op) {
   double total = 0;
-  for (const Integral &integral : op.blocks.front().integrals) {
+  for (const Integral &integral : op.parts.front().integrals) {
     std::map<Leaf, Numbers> samples;
     auto at = [&](const Leaf &leaf, int q) {
       auto [entry, isNew] = samples.try_emplace(leaf);
@@ -159,7 +159,7 @@ void expectEqualForms(const std::string &declarations, llvm::StringRef a,
 }
 
 const std::vector<Integral> &integralsOf(const Program &program, int op) {
-  return program.operators[op].blocks.front().integrals;
+  return program.operators[op].parts.front().integrals;
 }
 
 } // namespace nekc

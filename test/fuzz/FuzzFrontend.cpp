@@ -100,7 +100,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return 0;
   for (const Operator &op : program->operators) {
     require(!op.outputs.empty(), "operators have outputs");
-    for (const Operator::OnBlock &on : op.blocks)
+    for (const Operator::Part &on : op.parts)
       for (const Integral &integral : on.integrals)
         verify(*program, op, program->blocks[on.block], integral);
   }

@@ -15,7 +15,7 @@ def struct(**fields):
     return type("Struct", (ctypes.Structure,), {"_fields_": list(fields.items())})
 
 
-Array = struct(data=c_void_p, stride=c_int64, map=c_void_p, add=c_int64, skipped=c_int64 * 2)
+Array = struct(data=c_void_p, stride=c_int64, map=c_void_p, add=c_int64, skipped=c_int64 * 4)
 Kernel = struct(
     name=c_char_p,
     function=ctypes.CFUNCTYPE(None, POINTER(Array), c_void_p, c_int64, c_int64),
@@ -27,8 +27,8 @@ Kernel = struct(
     shared_bytes=c_int64,
 )
 Target = struct(setup=Kernel, apply=Kernel, stored_values=c_int64)
-BlockOperator = struct(block=c_int64, cpu=Target, gpu=Target)
-Operator = struct(name=c_char_p, skipped=c_int64 * 6, blocks=POINTER(BlockOperator))
+Part = struct(block=c_int64, stage=c_int64, selection=c_int64, cpu=Target, gpu=Target)
+Operator = struct(name=c_char_p, skipped=c_int64 * 6, parts=POINTER(Part))
 Module = struct(
     abi_version=c_int64, value_bytes=c_int64, skipped=c_int64 * 14, operators=POINTER(Operator)
 )
@@ -59,7 +59,7 @@ class Kernels:
     """The first operator of a module on its first block, with a scalar array for each kind."""
 
     def __init__(self, module):
-        self.descriptor = Module.from_address(module).operators[0].blocks[0].cpu
+        self.descriptor = Module.from_address(module).operators[0].parts[0].cpu
 
     def allocate_stored(self, count):
         padded = count + -count % self.descriptor.apply.width

@@ -149,13 +149,16 @@ protected:
                      .interleave = 1,
                      .elements = elements.data(),
                      .jacobian = describe(jacobian, jacobianSlots),
-                     .n_samples = 1};
-  nek_block_operator onBlock = {
-      .block = 0,
-      .cpu = {.setup = describe(setup, setupSlots),
-              .apply = describe(apply, applySlots, 24),
-              .stored_values = 3},
-      .gpu = {}};
+                     .n_samples = 1,
+                     .n_faces = 0,
+                     .faces = nullptr};
+  nek_part onBlock = {.block = 0,
+                      .stage = NEK_STAGE_OUTPUT,
+                      .selection = -1,
+                      .cpu = {.setup = describe(setup, setupSlots),
+                              .apply = describe(apply, applySlots, 24),
+                              .stored_values = 3},
+                      .gpu = {}};
   nek_kernels &kernels = onBlock.cpu;
   int64_t input = kTrial;
   int64_t output = kTest;
@@ -165,12 +168,13 @@ protected:
                      .n_outputs = 1,
                      .outputs = &output,
                      .result = NEK_RESULT_FUNCTIONS,
-                     .n_blocks = 1,
-                     .blocks = &onBlock,
+                     .n_parts = 1,
+                     .parts = &onBlock,
                      .n_columns = 0,
                      .columns = nullptr,
                      .action = 0,
-                     .is_hidden = 0};
+                     .is_hidden = 0,
+                     .inverse_mass = 0};
   nek_module module = {.abi_version = NEK_ABI_VERSION,
                        .value_bytes = sizeof(double),
                        .cpu_features = "",
@@ -187,7 +191,11 @@ protected:
                        .n_params = 2,
                        .params = params.data(),
                        .n_operators = 1,
-                       .operators = &op};
+                       .operators = &op,
+                       .n_face_sets = 0,
+                       .face_sets = nullptr,
+                       .n_exchanges = 0,
+                       .exchanges = nullptr};
 
   nek_context *context = nullptr;
   std::vector<double> coordinates, x, y;

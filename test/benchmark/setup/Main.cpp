@@ -30,7 +30,7 @@ static nek_array makeArgument(const nek_module &module, nek_slot slot,
     return {allocate(field.n_components * stride), stride};
   }
   if (slot.kind == NEK_SLOT_STORED) {
-    const nek_kernels &kernels = module.operators[0].blocks[0].cpu;
+    const nek_kernels &kernels = module.operators[0].parts[0].cpu;
     return {allocate((elements + kernels.apply.width) * kernels.stored_values)};
   }
   const int64_t size = block.n_nodes * module.dim;
@@ -41,7 +41,7 @@ static nek_array makeArgument(const nek_module &module, nek_slot slot,
 }
 
 static double secondsPerElement(const nek_module &module, int64_t elements) {
-  const nek_kernel &kernel = module.operators[0].blocks[0].cpu.setup;
+  const nek_kernel &kernel = module.operators[0].parts[0].cpu.setup;
   if (!kernel.function)
     return 0;
   std::vector<nek_array> arguments;
