@@ -1,93 +1,24 @@
 // The C API: names become indices, and exceptions become statuses.
 
-#include "nek.h"
+#include "Api.h"
 
-#include "Device.h"
-#include "Error.h"
 #include "Geometry.h"
-#include "Module.h"
-#include "Plan.h"
-#include "State.h"
 
 #include <array>
 #include <cstdio>
 #include <limits>
-#include <new>
-#include <unordered_map>
 
 using namespace nek;
 
-struct nek_context {
-  nek_context(const nek_module &module, const char *deviceName)
-      : module(module), device(Device::open(module, deviceName)),
-        state(module, *device) {
-    plans.reserve(module.n_operators);
-    for (const nek_operator &op : view(module.operators, module.n_operators))
-      plans.emplace_back(state, caches, op);
-  }
-
-  Plan &plan(const char *name) { return plans[findOperator(module, name)]; }
-
-  const nek_module &module;
-  std::unique_ptr<Device> device;
-  State state;
-  MapCaches caches;
-  std::vector<Plan> plans;
-  /// What nek_malloc gave, by address.
-  std::unordered_map<const void *, Buffer> allocations;
-};
-
-namespace {
-
 /// Of fixed size, so that running out of memory can be reported.
-thread_local std::array<char, 1024> lastError;
+static thread_local std::array<char, 1024> lastError;
 
-int report(const char *call, nek_status status, const char *message) {
+int nek::report(const char *call, nek_status status, const char *message) {
   std::snprintf(lastError.data(), lastError.size(), "%s: %s", call, message);
   return status;
 }
 
-template <typename Body>
-int guard(const char *call, Body body) {
-  try {
-    body();
-    return NEK_SUCCESS;
-  } catch (const Error &error) {
-    return report(call, error.status, error.what());
-  } catch (const std::bad_alloc &) {
-    return report(call, NEK_ERROR_MEMORY, "out of memory");
-  } catch (const std::exception &error) {
-    return report(call, NEK_ERROR_INTERNAL, error.what());
-  }
-}
-
-template <typename Body>
-int guard(const char *call, const nek_context *context, Body body) {
-  return guard(call, [&] {
-    requirePointer(context, "context");
-    body();
-  });
-}
-
-/// For a call that may allocate, copy or wait, which would ruin a capture.
-template <typename Body>
-int guardUncaptured(const char *call, const nek_context *context, Body body) {
-  return guard(call, context, [&] {
-    if (context->device->isCapturing())
-      fail(NEK_ERROR_CAPTURE, "the stream is being captured, and a graph can "
-                              "hold only nek_apply and nek_apply_add");
-    body();
-  });
-}
-
-template <typename Body>
-int guardSetter(const char *call, nek_context *context, Body body) {
-  return guardUncaptured(call, context, [&] {
-    body();
-    for (Plan &plan : context->plans)
-      plan.updateIfCaptured();
-  });
-}
+namespace {
 
 void requireBytes(int64_t bytes) {
   if (bytes < 0)
