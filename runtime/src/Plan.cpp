@@ -77,6 +77,7 @@ void Plan::bind(Call &call, const nek_kernel &kernel, const Part &part) const {
       int64_t space = state.module.functions[slot.index].space;
       argument.stride = state.spaceSize(space);
       argument.map = state.map(space, block).data<int32_t>();
+      argument.signs = state.signs(space, block).data<int8_t>();
       return state.blockOffset(space, block);
     };
     auto port = [&](const int64_t *functions, int64_t count) {

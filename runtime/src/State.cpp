@@ -49,10 +49,12 @@ void State::storeRounded(Array &array, std::span<const double> values,
 
 State::State(const nek_module &module, Device &device)
     : module(module), device(device), blocks(module.n_blocks),
-      maps(module.n_spaces), params(module.n_params),
+      maps(module.n_spaces), mapSigns(module.n_spaces), params(module.n_params),
       paramValues(module.n_params), fields(module.n_functions) {
-  for (std::vector<Array> &byBlock : maps)
-    byBlock.resize(module.n_blocks);
+  for (int64_t space = 0; space < module.n_spaces; ++space) {
+    maps[space].resize(module.n_blocks);
+    mapSigns[space].resize(module.n_blocks);
+  }
   for (int64_t i = 0; i < module.n_params; ++i) {
     const nek_param &param = module.params[i];
     paramValues[i].resize(param.size);
@@ -73,6 +75,7 @@ void State::setBlock(int64_t block, int64_t elements,
   for (int64_t space = 0; space < module.n_spaces; ++space)
     if (localDofs(module, block, space) > 0) {
       maps[space][block] = Array();
+      mapSigns[space][block] = Buffer();
       unsetFields(space, std::nullopt);
     }
 }
@@ -103,8 +106,32 @@ void State::setMap(int64_t space, int64_t block, const int32_t *map,
                       : "");
 
   store(maps[space][block], view(map, count), dofs);
+  mapSigns[space][block] = Buffer();
   restructured = latest;
   unsetFields(space, dofs);
+}
+
+void State::setSigns(int64_t space, int64_t block, const int8_t *signs,
+                     int64_t count) {
+  const char *blockName = module.blocks[block].name;
+  const char *spaceName = module.spaces[space];
+  Array &map = maps[space][block];
+  if (!map.size)
+    fail(NEK_ERROR_NOT_SET, "space `", spaceName, "` has no map on block `",
+         blockName, "`; signs belong to a map, so set that first");
+  int64_t local = localDofs(module, block, space);
+  requireArray(signs, "signs", count, elementCount(block) * local,
+               "the length of the map of space `", spaceName, "` on block `",
+               blockName, "`");
+  for (int64_t i = 0; i < count; ++i)
+    if (signs[i] < -1 || signs[i] > 1)
+      fail(NEK_ERROR_ARGUMENT, "space `", spaceName, "` has sign ",
+           int{signs[i]}, " at DoF ", i % local, " of element ", i / local,
+           " of block `", blockName, "`, but a sign is -1, 0 or 1");
+
+  bool arePlain = std::count(signs, signs + count, 1) == count;
+  mapSigns[space][block].assign(device, view(signs, arePlain ? 0 : count));
+  restructured = map.revision = ++latest;
 }
 
 void State::setParam(int64_t param, const double *values, int64_t count) {
@@ -189,6 +216,10 @@ std::byte *State::field(int64_t function) const {
 
 const Buffer &State::map(int64_t space, int64_t block) const {
   return maps[space][block].buffer;
+}
+
+const Buffer &State::signs(int64_t space, int64_t block) const {
+  return mapSigns[space][block];
 }
 
 bool State::isMapped(int64_t space) const {

@@ -26,6 +26,9 @@ public:
                 std::span<const double> coordinates);
   void setMap(int64_t space, int64_t block, const int32_t *map, int64_t count,
               int64_t dofs);
+  /// For the entries of the block's map; a new map unsets them.
+  void setSigns(int64_t space, int64_t block, const int8_t *signs,
+                int64_t count);
   void setParam(int64_t param, const double *values, int64_t count);
   void setField(int64_t function, const double *values, int64_t count);
   void bindField(int64_t function, const void *values, int64_t count);
@@ -37,6 +40,8 @@ public:
   std::byte *field(int64_t function) const;
   /// Empty where there is none.
   const Buffer &map(int64_t space, int64_t block) const;
+  /// Empty where all are 1.
+  const Buffer &signs(int64_t space, int64_t block) const;
   bool isBound(int64_t function) const { return fields[function].borrowed; }
   bool isDeterministic() const { return deterministic; }
 
@@ -93,6 +98,7 @@ private:
   std::vector<Array> blocks;
   /// By space, then block.
   std::vector<std::vector<Array>> maps;
+  std::vector<std::vector<Buffer>> mapSigns;
   std::vector<Array> params;
   /// As the caller gave them.
   std::vector<std::vector<double>> paramValues;
