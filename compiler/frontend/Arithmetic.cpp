@@ -111,6 +111,14 @@ private:
     if (first && second) {
       if (!areAlike(representative(*first), representative(*second)))
         return Invalid();
+      if (first->inverseMass != second->inverseMass && !first->parts.empty() &&
+          !second->parts.empty()) {
+        context
+            .error(place(), "only one side of this `{0}` has an `inverse_mass`",
+                   op.text)
+            .hint("do the arithmetic inside `inverse_mass`");
+        return Invalid();
+      }
       return combine(graph, sign, *first, *second);
     }
     if (involves<Form>() && involves<Tensor>()) {

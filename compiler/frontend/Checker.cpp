@@ -8,6 +8,8 @@
 #include "frontend/Operations.h"
 #include "frontend/PullBack.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 namespace nekc::frontend {
 namespace {
 
@@ -21,6 +23,9 @@ struct Assembly {
   Program program;
   /// The selected operators' positions in the program.
   llvm::DenseMap<const Declaration *, size_t> selected;
+
+  /// The operators that have had an integral on some block.
+  llvm::DenseSet<const Declaration *> integrated;
 
   /// By the position of a diagonal: the blocks of the operator that it is of.
   std::map<size_t, std::vector<Operator::Part>> actions;
@@ -183,6 +188,17 @@ private:
       op.outputs = ports.outputs;
       inputs = ports.inputs;
     }
+    // A form without integrals is zero with an inverse mass or without.
+    if (!operation.form.parts.empty()) {
+      if (assembly.integrated.insert(&declared).second)
+        op.inverseMass = operation.form.inverseMass;
+      if (op.inverseMass != operation.form.inverseMass) {
+        context.error(declared.name.range(),
+                      "`{0}` has an `inverse_mass` on only some of its blocks",
+                      declared.name.text);
+        return false;
+      }
+    }
     if (op.kind == operation.kind && op.isNumber == isNumber &&
         op.outputs == ports.outputs && inputs == ports.inputs)
       return true;
@@ -219,8 +235,12 @@ private:
       return;
 
     auto addTo = [&](std::vector<Operator::Part> &blocks) {
-      if (auto integrals = pullBack.integralsOf(*operation, value.range))
-        blocks.push_back({names.indexOf(declaration), std::move(*integrals)});
+      auto masses = pullBack.massesOf(*operation, value.range);
+      auto integrals = pullBack.integralsOf(*operation, value.range);
+      if (masses && integrals)
+        blocks.push_back({.block = names.indexOf(declaration),
+                          .integrals = std::move(*integrals),
+                          .masses = std::move(*masses)});
     };
     addTo(op.parts);
     if (op.kind == Operator::Kind::Diagonal) {

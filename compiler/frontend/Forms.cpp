@@ -40,7 +40,62 @@ Diagnostic &reportPoints(Context &context, const Place &place) {
                               "points of the block's rule");
 }
 
+std::optional<Sampling> cellSampling(Context &context,
+                                     const Quadrature &quadrature,
+                                     Expr integrand, const Place &place) {
+  const Discretisation &block = *context.discretisation;
+  if (quadrature.kind == Quadrature::Kind::Auto)
+    return automaticSampling(context, block, integrand, place);
+  Shape shape = block.geometry.shape;
+  std::optional<Sampling> sampling = samplingOn(context, shape, quadrature);
+  if (sampling && quadrature.kind == Quadrature::Kind::Degree &&
+      !usesPoints(context, integrand)) {
+    Triple degrees = {};
+    std::fill_n(degrees.begin(), dimension(shape), quadrature.numbers.front());
+    sampling->rule = cheapestRule(context, shape, degrees, integrand);
+  }
+  return sampling;
+}
+
 } // namespace
+
+std::optional<Rule> massRule(Context &context, int index, const Place &place) {
+  const LocalFunction &function = context.functions.at(index);
+  if (function.space == kPointsSpace) {
+    context
+        .error(place,
+               "`inverse_mass` needs a space with a basis, but `{0}` is "
+               "in `points`",
+               function.name)
+        .hint("`interpolate(expr, points)` gives values at the points");
+    return std::nullopt;
+  }
+  const Quadrature &quadrature = context.discretisation->quadrature;
+  const Element &element = function.element;
+  if (quadrature.kind != Quadrature::Kind::Auto) {
+    std::optional<Sampling> product =
+        samplingOn(context, element.shape, quadrature);
+    if (!product)
+      return std::nullopt;
+    for (auto [count, degree] :
+         llvm::zip_equal(product->rule.counts, element.degrees))
+      if (degree > 0 && count <= degree) {
+        context
+            .error(place,
+                   "the mass matrix of `{0}` is singular under the block's "
+                   "rule, which has {1} in a direction of degree {2}",
+                   function.name, counted(count, "point"), degree)
+            .note(quadrature.origin, "it needs at least {0}", degree + 1);
+        return std::nullopt;
+      }
+  }
+  // Another component stands for the trial function.
+  Expr trial = context.symbols.leaf({Symbol::Kind::Function, index, 1});
+  Expr test = context.symbols.leaf({Symbol::Kind::Test, index, 0});
+  std::optional<Sampling> sampling = cellSampling(
+      context, quadrature, context.graph().mul(trial, test), place);
+  return sampling ? std::optional(sampling->rule) : std::nullopt;
+}
 
 Value integrate(Context &context, const Operand &integrand,
                 const Operand &measure) {
@@ -55,18 +110,10 @@ Value integrate(Context &context, const Operand &integrand,
   Quadrature quadrature =
       measure.as<Measure>()->quadrature.value_or(block->quadrature);
   bool isAutomatic = quadrature.kind == Quadrature::Kind::Auto;
-  Shape shape = block->geometry.shape;
   std::optional<Sampling> sampling =
-      isAutomatic ? automaticSampling(context, *block, scalar, integrand.range)
-                  : samplingOn(context, shape, quadrature);
+      cellSampling(context, quadrature, scalar, integrand.range);
   if (!sampling)
     return Invalid();
-  if (quadrature.kind == Quadrature::Kind::Degree &&
-      !usesPoints(context, scalar)) {
-    Triple degrees = {};
-    std::fill_n(degrees.begin(), dimension(shape), quadrature.numbers.front());
-    sampling->rule = cheapestRule(context, shape, degrees, scalar);
-  }
   if (block->points && (isAutomatic || sampling->rule != block->points->rule) &&
       usesPoints(context, scalar)) {
     reportPoints(context,
@@ -94,6 +141,8 @@ Value withRule(Context &context, const Operand &rule) {
 }
 
 Form combine(Graph &graph, Op op, Form a, const Form &b) {
+  if (!a.hasInverseMass())
+    a.inverseMass = b.inverseMass;
   for (const Form::Part &part : b.parts) {
     auto *same =
         std::ranges::find(a.parts, part.sampling, &Form::Part::sampling);

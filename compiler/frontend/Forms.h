@@ -11,6 +11,9 @@ namespace nekc::frontend {
 Value integrate(Context &context, const Operand &integrand,
                 const Operand &measure);
 
+/// The rule of a function's element mass matrix, which is regular under it.
+std::optional<Rule> massRule(Context &context, int index, const Place &place);
+
 /// Whether each function in the form has values at the points that it needs.
 bool canSample(Context &context, const Form &form, const Place &place);
 

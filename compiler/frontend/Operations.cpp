@@ -12,6 +12,7 @@ namespace nekc::frontend {
 namespace {
 
 using Role = Function::Role;
+using InverseMass = Operator::InverseMass;
 
 //===----------------------------------------------------------------------===//
 // Arguments
@@ -225,6 +226,13 @@ Value action(const Call &call) {
   std::optional<Operation> operation = expectOperator(call);
   if (!operation)
     return Invalid();
+  if (operation->form.inverseMass == InverseMass::Inputs) {
+    context
+        .error(call[0].range, "this adjoint solves with the mass matrix on its "
+                              "input, and `action` cannot do so on a field")
+        .hint("apply the adjoint to the field's values");
+    return Invalid();
+  }
   llvm::ArrayRef<Operand> given = call.arguments.drop_front();
   const std::vector<int> &inputs = operation->ports.inputs;
   if (given.size() != inputs.size())
@@ -262,8 +270,32 @@ Value adjoint(const Call &call) {
     return symbol;
   });
   std::swap(operation->ports.inputs, operation->ports.outputs);
+  // The mass matrix is symmetric.
+  InverseMass &side = operation->form.inverseMass;
+  side = static_cast<InverseMass>(-static_cast<int>(side));
   operation->maker = call.name;
   return *operation;
+}
+
+/// Whether an operator is made of integrals and nothing else.
+bool isPlainIntegral(const Call &call, const Operation &operation) {
+  if (operation.isIntegral && !operation.form.hasInverseMass())
+    return true;
+  call.context.error(call[0].range, "`{0}` needs integrals, not {1}", call.name,
+                     operation.isIntegral ? "a solve with the mass matrix"
+                                          : "an interpolation");
+  return false;
+}
+
+Value inverseMass(const Call &call) {
+  std::optional<Operation> operation = expectOperator(call);
+  if (!operation || !isPlainIntegral(call, *operation))
+    return Invalid();
+  if (operation->ports.outputs.empty())
+    return call.context.fail(
+        call[0].range, "`inverse_mass` needs a form with a test function");
+  operation->form.inverseMass = InverseMass::Outputs;
+  return call[0].as<Form>() ? Value(operation->form) : *operation;
 }
 
 bool isSquare(const Call &call, const Ports &ports) {
@@ -326,11 +358,8 @@ Builtin assembly(llvm::StringRef name, Operator::Kind kind,
                  bool (*accepts)(const Call &, const Ports &)) {
   return {name, {{1, 1}}, [kind, accepts](const Call &call) -> Value {
             std::optional<Operation> operation = expectLinearOperator(call);
-            if (operation && !operation->isIntegral)
-              return call.context.fail(
-                  call[0].range, "`{0}` needs integrals, not an interpolation",
-                  call.name);
-            if (!operation || !accepts(call, operation->ports))
+            if (!operation || !isPlainIntegral(call, *operation) ||
+                !accepts(call, operation->ports))
               return Invalid();
             operation->kind = kind;
             operation->maker = call.name;
@@ -375,7 +404,7 @@ Builtins operatorFunctions() {
       {"adjoint", {{1, 1}}, adjoint},
       assembly("diagonal", Operator::Kind::Diagonal, isSquare),
       assembly("matrix", Operator::Kind::Matrix, isSmallEnough),
-      unsupportedBuiltin("inverse_mass", "a solve with the mass matrix"),
+      {"inverse_mass", {{1, 1}}, inverseMass},
   };
 }
 

@@ -2,6 +2,8 @@
 
 #include "frontend/PullBack.h"
 
+#include "frontend/Forms.h"
+
 namespace nekc::frontend {
 namespace {
 
@@ -229,10 +231,39 @@ std::vector<Term> PullBack::inXi(llvm::ArrayRef<Term> terms,
   return result;
 }
 
+bool PullBack::cancelsVolume(const Operation &operation) const {
+  return operation.form.inverseMass == Operator::InverseMass::Outputs &&
+         hasConstantJacobian(block);
+}
+
+Expr PullBack::volumeIn(const Operation &operation) {
+  return cancelsVolume(operation) ? graph.constant(1)
+                                  : graph.apply(Op::Abs, det);
+}
+
+std::optional<std::vector<Mass>> PullBack::massesOf(const Operation &operation,
+                                                    Range range) {
+  std::vector<Mass> masses;
+  if (!operation.form.hasInverseMass())
+    return masses;
+  bool onInputs = operation.form.inverseMass == Operator::InverseMass::Inputs;
+  for (int index :
+       onInputs ? operation.ports.inputs : operation.ports.outputs) {
+    int space = context.functions.at(index).space;
+    if (std::ranges::count(masses, space, &Mass::space) > 0)
+      continue;
+    std::optional<Rule> rule = massRule(context, index, range);
+    if (!rule)
+      return std::nullopt;
+    masses.push_back({space, *rule, volumeIn(operation)});
+  }
+  return masses;
+}
+
 std::optional<std::vector<Integral>>
 PullBack::integralsOf(const Operation &operation, Range range) {
   Expr weight = leaf({Leaf::Kind::Weight});
-  Expr volume = graph.apply(Op::Abs, det);
+  Expr volume = volumeIn(operation);
   std::vector<Integral> integrals;
   for (const Form::Part &part : operation.form.parts) {
     std::optional<std::vector<Term>> physical =

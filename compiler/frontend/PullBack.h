@@ -19,7 +19,15 @@ public:
   std::optional<std::vector<Integral>> integralsOf(const Operation &operation,
                                                    Range range);
 
+  /// One for each space on the side of the operation's inverse mass.
+  std::optional<std::vector<Mass>> massesOf(const Operation &operation,
+                                            Range range);
+
 private:
+  /// Whether |det J| is constant and divided out of the mass and the terms.
+  bool cancelsVolume(const Operation &operation) const;
+  Expr volumeIn(const Operation &operation);
+
   /// A derivative in x, as a sum of factors times derivatives in xi.
   using Expansion = std::map<int, Expr>;
 

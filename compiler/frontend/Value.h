@@ -87,6 +87,11 @@ struct Form {
   };
 
   llvm::SmallVector<Part, 1> parts;
+  Operator::InverseMass inverseMass = Operator::InverseMass::None;
+
+  bool hasInverseMass() const {
+    return inverseMass != Operator::InverseMass::None;
+  }
 };
 
 /// The functions in an operator's x and y, by index.
