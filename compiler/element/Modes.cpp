@@ -4,6 +4,7 @@
 
 #include "element/Factorization.h"
 #include "element/Lagrange.h"
+#include "element/Memo.h"
 #include "element/Product.h"
 #include "element/Projection.h"
 
@@ -191,11 +192,19 @@ bool nekc::canUseModes(const Rule &rule, const Evaluation &evaluation) {
          !(needsLatticeOrder && hasOwnOrder(element));
 }
 
-Chains nekc::toOrthonormalModes(const Rule &rule,
-                                std::span<const Evaluation> evaluations) {
+static Chains buildChains(const Rule &rule,
+                          std::span<const Evaluation> evaluations) {
   if (isTensor(rule.shape))
     return tensorChains(rule, evaluations);
   if (rule.shape == Shape::Prism)
     return prismChains(rule, evaluations);
   return collapsedChains(rule, evaluations);
+}
+
+Chains nekc::toOrthonormalModes(const Rule &rule,
+                                std::span<const Evaluation> evaluations) {
+  // The cost model asks first, and then the pass that obeys it.
+  static Memo<std::pair<Rule, std::vector<Evaluation>>, Chains> memo;
+  return memo.get({rule, {evaluations.begin(), evaluations.end()}},
+                  [&] { return buildChains(rule, evaluations); });
 }
