@@ -80,7 +80,7 @@ std::string Abi::slotName(const nir::Slot &slot) const {
   llvm_unreachable("unknown kind of slot");
 }
 
-static std::string makeIdentifier(StringRef text) {
+std::string makeIdentifier(StringRef text) {
   std::string identifier = text.empty() || isDigit(text.front()) ? "_" : "";
   for (char character : text)
     identifier += isAlnum(character) ? character : '_';

@@ -4,6 +4,7 @@
 #define NEKC_DRIVER_ABI_H
 
 #include "dialect/KernelInfo.h"
+#include "driver/Cpu.h"
 #include "driver/GpuImage.h"
 #include "frontend/Program.h"
 
@@ -13,13 +14,15 @@ namespace nekc {
 
 enum class Target : uint8_t { Cpu, Cuda };
 
+/// An object for several CPUs has one of these for each. They differ only in
+/// `cpu`, and in the operators' kernels for it.
 struct Abi {
   std::string prefix;
   Program program;
   bool singlePrecision = false;
   /// Where the operators run. The geometry's kernels are always for the CPU.
   std::vector<Target> targets;
-  std::vector<std::string> cpuFeatures;
+  Cpu cpu;
   std::vector<nir::KernelInfo> cpuKernels;
   std::vector<Gpu> gpus;
   std::vector<nir::KernelInfo> gpuKernels;
@@ -64,6 +67,9 @@ inline bool belongsToOperator(const nir::KernelInfo &kernel) {
   return kernel.role == nir::KernelRole::Apply ||
          kernel.role == nir::KernelRole::Setup;
 }
+
+/// Replaces what C does not allow in a name.
+std::string makeIdentifier(llvm::StringRef text);
 
 /// The prefix that was asked for, if it is valid, or else one from the path.
 llvm::Expected<std::string>

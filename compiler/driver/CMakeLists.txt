@@ -23,6 +23,7 @@ nekc_library(nekc-driver
   Linker.cpp
   Lowering.cpp
   Machine.cpp
+  MergeObjects.cpp
   OutputFiles.cpp
   Ptx.cpp
   RegisterUse.cpp

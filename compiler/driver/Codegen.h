@@ -1,24 +1,27 @@
-// LLVM's back end: from LLVM IR to machine code.
+// LLVM's back end for the CPU: from LLVM IR to machine code.
 
 #ifndef NEKC_DRIVER_CODEGEN_H
 #define NEKC_DRIVER_CODEGEN_H
 
 #include "driver/Cpu.h"
-
-#include "llvm/Support/CodeGen.h"
-
-namespace llvm {
-class Module;
-} // namespace llvm
+#include "driver/Options.h"
+#include "driver/RegisterUse.h"
 
 namespace nekc {
 
-/// Binds the module to the CPU, and tidies it for instruction selection.
-void optimize(llvm::Module &module, const Cpu &cpu);
+/// A part of an object, in an LLVM context that no other module is in.
+struct CpuModule {
+  Cpu cpu;
+  llvm::Module *module = nullptr;
+};
 
-/// The bytes of an object, or assembly text. The module is of no use after.
-std::string emitMachineCode(llvm::Module &module, const Cpu &cpu,
-                            llvm::CodeGenFileType type);
+/// Compiles the modules into one text of LLVM IR or assembly, or one object,
+/// which is the same for any number of threads. They are of no use after.
+/// For an object, fills `registers` unless that is null.
+llvm::Expected<std::string>
+emitCpuCode(llvm::ArrayRef<CpuModule> modules, Emit emit,
+            llvm::ThreadPoolInterface &threads,
+            llvm::StringMap<RegisterUse> *registers);
 
 } // namespace nekc
 

@@ -9,11 +9,13 @@
 #include "driver/Header.h"
 #include "driver/Linker.h"
 #include "driver/Lowering.h"
+#include "driver/Machine.h"
 #include "driver/OutputFiles.h"
 #include "driver/Ptx.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/ThreadPool.h"
 
 using llvm::createStringError;
 using llvm::Error;
@@ -40,6 +42,8 @@ static Error checkHandWritten(const CompileOptions &options) {
     return needsSource("--only");
   if (options.prefix)
     return needsSource("--prefix");
+  if (options.cpu && StringRef(*options.cpu).contains(','))
+    return needsSource("--cpu with several names");
   if (options.forCuda)
     return createStringError(
         "--target cuda needs a .nek file: hand-written NektarIR exports "
@@ -50,26 +54,8 @@ static Error checkHandWritten(const CompileOptions &options) {
   return Error::success();
 }
 
-static std::string print(const llvm::Module &module) {
-  std::string text;
-  llvm::raw_string_ostream(text) << module;
-  return text;
-}
-
-static Expected<std::string> runBackEnd(llvm::Module &module, const Cpu &cpu,
-                                        Emit emit) {
-  optimize(module, cpu);
-  if (emit == Emit::LLVM)
-    return print(module);
-  if (emit == Emit::Assembly)
-    return emitMachineCode(module, cpu, llvm::CodeGenFileType::AssemblyFile);
-  std::string object =
-      emitMachineCode(module, cpu, llvm::CodeGenFileType::ObjectFile);
-  return emit == Emit::Shared ? linkSharedLibrary(object) : object;
-}
-
-static Expected<std::string> runBackEnd(llvm::Module &module, const Gpu &gpu,
-                                        const CompileOptions &options) {
+static Expected<std::string> emitGpuText(llvm::Module &module, const Gpu &gpu,
+                                         const CompileOptions &options) {
   Expected<Toolkit> toolkit = findToolkit(options.cuda.toolkitFolder);
   if (!toolkit)
     return toolkit.takeError();
@@ -89,7 +75,8 @@ static bool launchAlike(const nir::KernelInfo &a, const nir::KernelInfo &b) {
 
 /// `lowered` has an entry for each of the ABI's GPUs.
 static Error addGpuCode(llvm::ArrayRef<Lowered> lowered,
-                        const CudaOptions &options, Abi &abi) {
+                        const CudaOptions &options,
+                        llvm::ThreadPoolInterface &threads, Abi &abi) {
   abi.targets.push_back(Target::Cuda);
   abi.gpuKernels = lowered.front().kernels;
   std::vector<GpuModule> modules;
@@ -98,28 +85,78 @@ static Error addGpuCode(llvm::ArrayRef<Lowered> lowered,
     if (!std::ranges::equal(code.kernels, abi.gpuKernels, launchAlike))
       return createStringError("the passes scheduled " + gpu.name() + " and " +
                                abi.gpus.front().name() + " differently");
-    modules.push_back({gpu, code.module.get()});
+    modules.push_back({gpu, code.units.front().module.get()});
   }
-  return options.backEnd(modules, options.toolkitFolder).moveInto(abi.gpuImage);
+  return options.backEnd(modules, options.toolkitFolder, threads)
+      .moveInto(abi.gpuImage);
 }
 
-static Expected<Abi> buildAbi(const std::string &prefix, Program program,
-                              const CompileOptions &options,
-                              const Targets &targets,
-                              llvm::ArrayRef<Lowered> lowered) {
-  Abi abi;
-  abi.prefix = prefix;
-  abi.program = std::move(program);
-  abi.singlePrecision = options.singlePrecision;
-  abi.cpuFeatures = targets.cpu.features;
-  abi.cpuKernels = lowered.front().kernels;
-  abi.gpus = targets.gpus;
+/// Only a pipeline of the user's own can lose a kernel.
+static Error checkKernels(const Abi &abi) {
+  for (auto [index, op] : llvm::enumerate(abi.program.operators))
+    for (size_t part : llvm::seq(op.parts.size()))
+      for (Target target : abi.targets)
+        if (!abi.findKernelOfPart(target, nir::KernelRole::Apply, index, part))
+          return createStringError("the passes left no kernel for operator `" +
+                                   op.name + "`");
+  return Error::success();
+}
+
+static Expected<std::vector<Abi>>
+describeVariants(const std::string &prefix, Program program,
+                 const CompileOptions &options, const Targets &targets,
+                 llvm::ArrayRef<Lowered> lowered,
+                 llvm::ThreadPoolInterface &threads) {
+  Abi common;
+  common.prefix = prefix;
+  common.program = std::move(program);
+  common.singlePrecision = options.singlePrecision;
+  common.gpus = targets.gpus;
   if (options.forCpu)
-    abi.targets.push_back(Target::Cpu);
+    common.targets.push_back(Target::Cpu);
   if (options.forCuda)
-    if (Error error = addGpuCode(lowered.drop_front(), options.cuda, abi))
+    if (Error error = addGpuCode(lowered.drop_front(targets.cpus.size()),
+                                 options.cuda, threads, common))
       return error;
-  return abi;
+
+  std::vector<Abi> variants(targets.cpus.size(), common);
+  for (auto [abi, cpu, code] : llvm::zip(variants, targets.cpus, lowered)) {
+    abi.cpu = cpu;
+    llvm::copy_if(code.kernels, std::back_inserter(abi.cpuKernels),
+                  belongsToOperator);
+    llvm::copy_if(lowered.front().kernels, std::back_inserter(abi.cpuKernels),
+                  std::not_fn(belongsToOperator));
+    if (Error error = checkKernels(abi))
+      return error;
+  }
+  return variants;
+}
+
+/// Joins the kernels of all the CPUs, and the descriptor if there is one.
+static Error emitForCpus(llvm::ArrayRef<Lowered> lowered,
+                         llvm::ArrayRef<Cpu> cpus,
+                         const CompileOptions &options,
+                         llvm::ThreadPoolInterface &threads,
+                         Compilation &result) {
+  std::vector<CpuModule> modules;
+  for (auto [cpu, code] : llvm::zip(cpus, lowered))
+    for (const Unit &unit : code.units)
+      modules.push_back({cpu, unit.module.get()});
+  Unit descriptor;
+  if (!result.variants.empty()) {
+    descriptor.module = std::make_unique<llvm::Module>(
+        result.variants.front().prefix, *descriptor.context);
+    addDescriptor(result.variants, *descriptor.module);
+    modules.push_back({cpus.front(), descriptor.module.get()});
+  }
+  if (Error error =
+          emitCpuCode(modules, options.emit, threads,
+                      options.reportRegisters ? &result.registers : nullptr)
+              .moveInto(result.output))
+    return error;
+  if (options.emit != Emit::Shared)
+    return Error::success();
+  return linkSharedLibrary(result.output, cpus.front()).moveInto(result.output);
 }
 
 /// Fills in `result` from `program`, or without one from the .mlir file.
@@ -132,38 +169,35 @@ static Error generateCode(std::optional<Program> program,
             choosePrefix(options.prefix, options.source.path).moveInto(prefix))
       return error;
 
-  Expected<std::vector<Lowered>> lowered = lower(
-      program ? &*program : nullptr, prefix, options, targets, diagnostics);
+  llvm::DefaultThreadPool threads(llvm::hardware_concurrency(options.jobs));
+  Expected<std::vector<Lowered>> lowered =
+      lower(program ? &*program : nullptr, prefix, options,
+            chooseVariants(options, targets), threads, diagnostics);
   if (!lowered)
     return lowered.takeError();
   Lowered &first = lowered->front();
-  if (!first.module) {
+  if (options.emit <= Emit::LLVMDialect) {
     result.output = std::move(first.text);
     return Error::success();
   }
   if (emitsOneGpu(options))
-    return runBackEnd(*first.module, targets.gpus.front(), options)
+    return emitGpuText(*first.units.front().module, targets.gpus.front(),
+                       options)
         .moveInto(result.output);
 
   if (program) {
-    if (Error error =
-            buildAbi(prefix, std::move(*program), options, targets, *lowered)
-                .moveInto(result.abi))
+    if (Error error = describeVariants(prefix, std::move(*program), options,
+                                       targets, *lowered, threads)
+                          .moveInto(result.variants))
       return error;
-    if (Error error = addDescriptor(*result.abi, *first.module))
-      return error;
-    if (Error error =
-            generateHeader(*result.abi, diagnostics).moveInto(result.header))
+    if (Error error = generateHeader(result.variants, diagnostics)
+                          .moveInto(result.header))
       return error;
   }
-  if (options.emit == Emit::Fatbin) {
-    result.output = result.abi->gpuImage.bytes;
-    return Error::success();
-  }
-  if (options.reportRegisters)
-    recordRegisterUse(*first.context, result.registers);
-  return runBackEnd(*first.module, targets.cpu, options.emit)
-      .moveInto(result.output);
+  if (options.emit != Emit::Fatbin)
+    return emitForCpus(*lowered, targets.cpus, options, threads, result);
+  result.output = result.variants.front().gpuImage.bytes;
+  return Error::success();
 }
 
 Expected<Compilation> compile(const CompileOptions &options,
@@ -172,7 +206,6 @@ Expected<Compilation> compile(const CompileOptions &options,
   if (!targets)
     return targets.takeError();
   Compilation result;
-  result.cpu = targets->cpu;
 
   std::optional<Program> program;
   if (isHandWritten(options)) {
@@ -243,7 +276,8 @@ Error compileToFiles(const CompileOptions &options, const OutputOptions &output,
 
   std::vector<OutputFile> files = {
       {target, compiled->output, options.emit == Emit::Shared}};
-  if (compiled->abi && options.emit >= Emit::Fatbin && !isStream(target))
+  if (!compiled->variants.empty() && options.emit >= Emit::Fatbin &&
+      !isStream(target))
     addHeaders(target, compiled->header, files);
   std::string depfile;
   if (wantsDepfile) {

@@ -4,7 +4,6 @@
 #define NEKC_DRIVER_COMPILE_H
 
 #include "driver/Abi.h"
-#include "driver/Cpu.h"
 #include "driver/Options.h"
 #include "driver/RegisterUse.h"
 
@@ -15,10 +14,9 @@ struct Compilation {
   std::string output;
   /// The files that were read, the main one first.
   std::vector<std::string> inputs;
-  Cpu cpu;
   /// These two exist for a .nek file, unless the output is MLIR or one GPU's
-  /// code.
-  std::optional<Abi> abi;
+  /// code. There is an ABI for each CPU, in the order of `findCpus`.
+  std::vector<Abi> variants;
   std::string header;
   /// Of the CPU's kernels by symbol, if the options ask for it.
   llvm::StringMap<RegisterUse> registers;

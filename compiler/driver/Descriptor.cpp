@@ -97,7 +97,8 @@ public:
       : abi(abi), program(abi.program), module(module),
         context(module.getContext()) {}
 
-  void build();
+  /// `next` is the next variant's descriptor, or null.
+  llvm::GlobalVariable *build(Constant *next);
 
 private:
   Record<nek_kernel> describeKernel(const KernelInfo *kernel,
@@ -114,6 +115,7 @@ private:
   void describeImage(Record<nek_module> &record);
 
   llvm::GlobalVariable *define(Constant *value);
+  Constant *declare(llvm::StringRef kernel);
   Constant *null() {
     return Constant::getNullValue(llvm::PointerType::getUnqual(context));
   }
@@ -159,6 +161,12 @@ llvm::GlobalVariable *DescriptorBuilder::define(Constant *value) {
   return global;
 }
 
+Constant *DescriptorBuilder::declare(llvm::StringRef kernel) {
+  llvm::FunctionCallee function =
+      module.getOrInsertFunction(kernel, llvm::Type::getVoidTy(context));
+  return llvm::cast<Constant>(function.getCallee());
+}
+
 Record<nek_kernel> DescriptorBuilder::describeKernel(const KernelInfo *kernel,
                                                      Target target) {
   Record<nek_kernel> record(context);
@@ -170,7 +178,7 @@ Record<nek_kernel> DescriptorBuilder::describeKernel(const KernelInfo *kernel,
         .set(&nek_slot::index, kernel->slots[index].index);
   };
   if (target == Target::Cpu)
-    record.point(&nek_kernel::function, module.getFunction(kernel->symbol));
+    record.point(&nek_kernel::function, declare(kernel->symbol));
   return record.point(&nek_kernel::name, string(kernel->symbol))
       .set(&nek_kernel::n_slots, kernel->slots.size())
       .point(&nek_kernel::slots, records(kernel->slots.size(), describeSlot))
@@ -314,17 +322,20 @@ Record<nek_operator> DescriptorBuilder::describeOperator(size_t index) {
 
 void DescriptorBuilder::describeImage(Record<nek_module> &record) {
   const std::string &bytes = abi.gpuImage.bytes;
-  llvm::GlobalVariable *image = define(
-      llvm::ConstantDataArray::getString(context, bytes, /*AddNull=*/false));
-  // Only an alias is exported, which another library could interpose.
-  llvm::GlobalAlias::create(llvm::GlobalValue::ExternalLinkage,
-                            abi.imageSymbol(), image);
-  record.point(&nek_module::gpu_image, image)
+  // Only an alias is exported, which another library could interpose. Variants
+  // share it.
+  llvm::GlobalAlias *image = module.getNamedAlias(abi.imageSymbol());
+  if (!image)
+    image = llvm::GlobalAlias::create(
+        llvm::GlobalValue::ExternalLinkage, abi.imageSymbol(),
+        define(llvm::ConstantDataArray::getString(context, bytes,
+                                                  /*AddNull=*/false)));
+  record.point(&nek_module::gpu_image, image->getAliasee())
       .set(&nek_module::gpu_image_bytes, bytes.size())
       .point(&nek_module::gpu_architectures, string(joinNames(abi.gpus, ",")));
 }
 
-void DescriptorBuilder::build() {
+llvm::GlobalVariable *DescriptorBuilder::build(Constant *next) {
   llvm::SmallVector<Constant *> spaces;
   for (const std::string &space : program.spaces)
     spaces.push_back(string(space));
@@ -333,7 +344,8 @@ void DescriptorBuilder::build() {
   record.set(&nek_module::abi_version, NEK_ABI_VERSION)
       .set(&nek_module::value_bytes, abi.valueBytes())
       .point(&nek_module::cpu_features,
-             string(llvm::join(abi.cpuFeatures, ",")))
+             string(llvm::join(abi.cpu.features, ",")))
+      .point(&nek_module::cpu, string(abi.cpu.name))
       .set(&nek_module::dim, program.dim)
       .set(&nek_module::n_spaces, spaces.size())
       .point(&nek_module::spaces, words(spaces))
@@ -369,24 +381,18 @@ void DescriptorBuilder::build() {
              }));
   if (!abi.gpus.empty())
     describeImage(record);
-
-  llvm::GlobalVariable *descriptor =
-      define(llvm::ConstantStruct::getAnon(record.words));
-  descriptor->setName(abi.descriptorSymbol());
-  descriptor->setLinkage(llvm::GlobalValue::ExternalLinkage);
-  descriptor->setDSOLocal(false);
+  if (next)
+    record.point(&nek_module::next_variant, next);
+  return define(llvm::ConstantStruct::getAnon(record.words));
 }
 
-llvm::Error addDescriptor(const Abi &abi, llvm::Module &module) {
-  // Only a pipeline of the user's own can lose a kernel.
-  for (auto [index, op] : llvm::enumerate(abi.program.operators))
-    for (size_t part : llvm::seq(op.parts.size()))
-      for (Target target : abi.targets)
-        if (!abi.findKernelOfPart(target, KernelRole::Apply, index, part))
-          return llvm::createStringError(
-              "the passes left no kernel for operator `" + op.name + "`");
-  DescriptorBuilder(abi, module).build();
-  return llvm::Error::success();
+void addDescriptor(ArrayRef<Abi> variants, llvm::Module &module) {
+  llvm::GlobalVariable *descriptor = nullptr;
+  for (const Abi &abi : llvm::reverse(variants))
+    descriptor = DescriptorBuilder(abi, module).build(descriptor);
+  descriptor->setName(variants.front().descriptorSymbol());
+  descriptor->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  descriptor->setDSOLocal(false);
 }
 
 } // namespace nekc

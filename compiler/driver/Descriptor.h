@@ -11,8 +11,9 @@ class Module;
 
 namespace nekc {
 
-/// Defines the descriptor in the module that holds the kernels.
-llvm::Error addDescriptor(const Abi &abi, llvm::Module &module);
+/// Defines the descriptor of each CPU's variant, exports the first, and
+/// declares the kernels that they point to.
+void addDescriptor(llvm::ArrayRef<Abi> variants, llvm::Module &module);
 
 } // namespace nekc
 

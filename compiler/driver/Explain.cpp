@@ -114,8 +114,8 @@ static void printGpuUse(llvm::raw_ostream &out, const Abi &abi,
 }
 
 static void printKernel(llvm::raw_ostream &out, const Compilation &compiled,
-                        Target target, const KernelInfo &kernel) {
-  const Abi &abi = *compiled.abi;
+                        const Abi &abi, Target target,
+                        const KernelInfo &kernel) {
   const Block &block = abi.program.blocks[kernel.block];
   out << formatv("\n{0}: {1} on {2} ({3}{4})\n", kernel.symbol,
                  purpose(abi.program, kernel), block.name,
@@ -152,12 +152,11 @@ static void printKernel(llvm::raw_ostream &out, const Compilation &compiled,
 }
 
 static void printKernels(llvm::raw_ostream &out, const Compilation &compiled,
-                         Target target) {
-  // Operators first: the other kernels run once for a mesh.
-  for (bool ofOperator : {true, false})
-    for (const KernelInfo &kernel : compiled.abi->kernels(target))
-      if (belongsToOperator(kernel) == ofOperator)
-        printKernel(out, compiled, target, kernel);
+                         const Abi &abi, Target target) {
+  // Operators come first. The others run once for a mesh, on the first CPU.
+  for (const KernelInfo &kernel : abi.kernels(target))
+    if (belongsToOperator(kernel) || &abi == &compiled.variants.front())
+      printKernel(out, compiled, abi, target, kernel);
 }
 
 llvm::Error explain(CompileOptions options, llvm::raw_ostream &out,
@@ -167,14 +166,18 @@ llvm::Error explain(CompileOptions options, llvm::raw_ostream &out,
   if (!compiled)
     return compiled.takeError();
 
+  llvm::ListSeparator gap("\n");
   if (options.forCuda) {
-    out << formatv("Compiled for {0}.\n", joinNames(compiled->abi->gpus, ", "));
-    printKernels(out, *compiled, Target::Cuda);
-    out << "\n";
+    const Abi &abi = compiled->variants.front();
+    out << gap << formatv("Compiled for {0}.\n", joinNames(abi.gpus, ", "));
+    printKernels(out, *compiled, abi, Target::Cuda);
   }
-  out << formatv("Compiled for {0}, with {1} doubles a vector.\n",
-                 compiled->cpu.name, compiled->cpu.width());
-  printKernels(out, *compiled, Target::Cpu);
+  for (const Abi &abi : compiled->variants) {
+    out << gap
+        << formatv("Compiled for {0}, with {1} doubles a vector.\n",
+                   abi.cpu.name, abi.cpu.width());
+    printKernels(out, *compiled, abi, Target::Cpu);
+  }
   return llvm::Error::success();
 }
 

@@ -2,12 +2,12 @@
 
 #include "driver/GpuImage.h"
 
+#include "driver/Parallel.h"
 #include "driver/Ptx.h"
 #include "driver/Workspace.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Parallel.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -104,9 +104,9 @@ static Expected<std::string> pack(ArrayRef<GpuModule> modules,
   return files.read(kOutput);
 }
 
-Expected<GpuImage>
-buildFatbin(ArrayRef<GpuModule> modules,
-            const std::optional<std::string> &toolkitFolder) {
+Expected<GpuImage> buildFatbin(ArrayRef<GpuModule> modules,
+                               const std::optional<std::string> &toolkitFolder,
+                               ThreadPoolInterface &threads) {
   Expected<Toolkit> toolkit = findToolkit(toolkitFolder);
   if (!toolkit)
     return toolkit.takeError();
@@ -116,10 +116,12 @@ buildFatbin(ArrayRef<GpuModule> modules,
   for (const GpuModule &code : modules)
     image.registers.try_emplace(code.gpu.number);
   auto build = [&](const Workspace &files) -> Expected<std::string> {
-    if (Error error = parallelForEachError(modules, [&](const GpuModule &code) {
-          return assemble(code, *toolkit, files,
-                          image.registers.at(code.gpu.number));
-        }))
+    if (Error error =
+            forEachInParallel(threads, modules.size(), [&](size_t index) {
+              const GpuModule &code = modules[index];
+              return assemble(code, *toolkit, files,
+                              image.registers.at(code.gpu.number));
+            }))
       return error;
     return pack(modules, *toolkit, files);
   };

@@ -12,6 +12,7 @@
 
 namespace llvm {
 class Module;
+class ThreadPoolInterface;
 } // namespace llvm
 
 namespace nekc {
@@ -41,7 +42,8 @@ struct GpuImage {
 /// one was given. The modules are of no use after.
 using GpuBackEnd =
     llvm::Expected<GpuImage>(llvm::ArrayRef<GpuModule> modules,
-                             const std::optional<std::string> &toolkitFolder);
+                             const std::optional<std::string> &toolkitFolder,
+                             llvm::ThreadPoolInterface &threads);
 
 /// A cubin for each architecture, and PTX for the oldest and the newest.
 GpuBackEnd buildFatbin;

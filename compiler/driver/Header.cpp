@@ -5,6 +5,8 @@
 #include "driver/Errors.h"
 #include "nek_module.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -67,6 +69,34 @@ static constexpr char kCudaOpening[] = R"(
 extern const unsigned char {1}[];
 )";
 
+static constexpr char kVariantsOpening[] = R"(
+/* The object has a variant for each of {0}.
+   The kernels below are inline functions that call the one of nek_best_variant,
+   and their constants are large enough for all. Traces are interleaved by that
+   variant's own width, which is in its descriptor. */
+static inline int {1}(void) {{
+  static int known;
+  int number = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  if (number == 0) {{
+    const nek_module *variant = &{2}, *best = nek_best_variant(variant);
+    for (number = 1; variant != best; ++number)
+      variant = variant->next_variant;
+    __atomic_store_n(&known, number, __ATOMIC_RELAXED);
+  }
+  return number;
+}
+)";
+
+static constexpr char kSignature[] = R"(void {0}(
+    const {1} *arguments,
+    void *scratch, int64_t begin, int64_t end))";
+
+static constexpr char kDispatchCase[] = R"(  if ({0}() == {1}) {{
+    const nek_array own[] = {{{2}};
+    {3}(own, scratch, begin, end);
+  }
+)";
+
 static constexpr char kClosing[] = R"(
 #ifdef __cplusplus
 }
@@ -85,14 +115,21 @@ struct Origin {
 
 class HeaderWriter {
 public:
-  explicit HeaderWriter(const Abi &abi) : abi(abi), program(abi.program) {}
+  explicit HeaderWriter(llvm::ArrayRef<Abi> variants)
+      : variants(variants), abi(variants.front()), program(abi.program) {}
 
   llvm::Expected<std::string> write(llvm::raw_ostream &diagnostics);
 
 private:
   void writeBlock(size_t index);
   void writePart(size_t index, size_t number);
-  void writeCpuKernel(const KernelInfo &kernel);
+  void writeCpuPart(const std::string &stem, size_t index, size_t number);
+  void writeGpuPart(const std::string &stem, size_t index, size_t number);
+  /// These two take each variant's kernel, or null where it has none.
+  void writeCpuKernel(const std::string &name,
+                      llvm::ArrayRef<const KernelInfo *> kernels);
+  void writeDispatch(const std::string &name,
+                     llvm::ArrayRef<const KernelInfo *> kernels);
   void writeGpuKernel(const KernelInfo &kernel);
   void writeArguments(const std::string &name, const KernelInfo &kernel);
   template <typename Value>
@@ -108,6 +145,10 @@ private:
     bool isMember = false;
   };
 
+  std::string variantFunction() const { return abi.prefix + "_variant"; }
+
+  llvm::ArrayRef<Abi> variants;
+  /// For what they all have in common.
   const Abi &abi;
   const Program &program;
   std::string text;
@@ -197,15 +238,75 @@ void HeaderWriter::writeArguments(const std::string &name,
   out << "} " << name << ";\n";
 }
 
-void HeaderWriter::writeCpuKernel(const KernelInfo &kernel) {
-  std::string arguments = kernel.symbol + "_arguments";
-  claim(kernel.symbol);
+/// What is enough for any of the kernels: their arguments, and the largest of
+/// their sizes. Widths are powers of two, so that one is a multiple of all.
+static std::optional<KernelInfo>
+envelope(llvm::ArrayRef<const KernelInfo *> kernels) {
+  std::optional<KernelInfo> all;
+  for (const KernelInfo *kernel : kernels) {
+    if (!kernel)
+      continue;
+    if (!all)
+      all = *kernel;
+    all->width = std::max(all->width, kernel->width);
+    all->scratchBytes = std::max(all->scratchBytes, kernel->scratchBytes);
+    all->storedValues = std::max(all->storedValues, kernel->storedValues);
+    for (const nir::Slot &slot : kernel->slots)
+      if (llvm::none_of(all->slots, [&](const nir::Slot &other) {
+            return other.kind == slot.kind && other.index == slot.index;
+          }))
+        all->slots.push_back(slot);
+  }
+  return all;
+}
+
+void HeaderWriter::writeDispatch(const std::string &name,
+                                 llvm::ArrayRef<const KernelInfo *> kernels) {
+  std::string body;
+  for (auto [index, kernel] : llvm::enumerate(kernels)) {
+    if (!kernel)
+      continue;
+    claim(kernel->symbol);
+    out << formatv("void {0}(const nek_array *, void *, int64_t, int64_t);\n",
+                   kernel->symbol);
+    auto members = llvm::map_range(kernel->slots, [&](const nir::Slot &slot) {
+      return "arguments->" + abi.slotName(slot);
+    });
+    body += formatv(kDispatchCase, variantFunction(), index + 1,
+                    llvm::join(members, ", "), kernel->symbol);
+  }
+  out << "static inline " << formatv(kSignature, name, name + "_arguments")
+      << " {\n"
+      << body << "}\n";
+}
+
+void HeaderWriter::writeCpuKernel(const std::string &name,
+                                  llvm::ArrayRef<const KernelInfo *> kernels) {
+  std::optional<KernelInfo> all = envelope(kernels);
+  if (!all)
+    return;
+  claim(name);
   out << "\n";
-  writeConstant(kernel.symbol + "_scratch_bytes", kernel.scratchBytes);
-  writeArguments(arguments, kernel);
-  out << formatv("void {0}(\n    const {1} *arguments,\n"
-                 "    void *scratch, int64_t begin, int64_t end);\n",
-                 kernel.symbol, arguments);
+  writeConstant(name + "_scratch_bytes", all->scratchBytes);
+  writeArguments(name + "_arguments", *all);
+  if (variants.size() > 1)
+    writeDispatch(name, kernels);
+  else
+    out << formatv(kSignature, name, name + "_arguments") << ";\n";
+}
+
+void HeaderWriter::writeCpuPart(const std::string &stem, size_t index,
+                                size_t number) {
+  auto find = [&](KernelRole role) {
+    return llvm::map_to_vector(variants, [&](const Abi &variant) {
+      return variant.findKernelOfPart(Target::Cpu, role, index, number);
+    });
+  };
+  const KernelInfo apply = envelope(find(KernelRole::Apply)).value();
+  writeConstant(stem + "_width", apply.width);
+  writeConstant(stem + "_stored_values", apply.storedValues);
+  writeCpuKernel(stem + "_setup", find(KernelRole::Setup));
+  writeCpuKernel(stem + "_apply", find(KernelRole::Apply));
 }
 
 void HeaderWriter::writeGpuKernel(const KernelInfo &kernel) {
@@ -217,6 +318,18 @@ void HeaderWriter::writeGpuKernel(const KernelInfo &kernel) {
   writeConstant(stem + "_shared_bytes", kernel.sharedBytes);
   writeConstant(stem + "_scratch_bytes", kernel.scratchBytes);
   writeArguments(stem + "_arguments", kernel);
+}
+
+void HeaderWriter::writeGpuPart(const std::string &stem, size_t index,
+                                size_t number) {
+  auto find = [&](KernelRole role) {
+    return abi.findKernelOfPart(Target::Cuda, role, index, number);
+  };
+  writeConstant(stem + "_cuda_stored_values",
+                find(KernelRole::Apply)->storedValues);
+  for (KernelRole role : {KernelRole::Setup, KernelRole::Apply})
+    if (const KernelInfo *kernel = find(role))
+      writeGpuKernel(*kernel);
 }
 
 /// What a caller of the bare kernels has left to do.
@@ -251,17 +364,10 @@ void HeaderWriter::writePart(size_t index, size_t number) {
       writeConstant(stem + "_rows", abi.localSize(block, op.outputs));
       writeConstant(stem + "_columns", abi.localSize(block, op.columns));
     }
-    const KernelInfo *apply =
-        abi.findKernelOfPart(target, KernelRole::Apply, index, number);
     if (isCpu)
-      writeConstant(stem + "_width", apply->width);
-    writeConstant(stem + (isCpu ? "" : "_cuda") + "_stored_values",
-                  apply->storedValues);
-    for (const KernelInfo *kernel :
-         {abi.findKernelOfPart(target, KernelRole::Setup, index, number),
-          apply})
-      if (kernel)
-        isCpu ? writeCpuKernel(*kernel) : writeGpuKernel(*kernel);
+      writeCpuPart(stem, index, number);
+    else
+      writeGpuPart(stem, index, number);
   }
 }
 
@@ -275,6 +381,13 @@ HeaderWriter::write(llvm::raw_ostream &diagnostics) {
   claim(abi.prefix + "_real");
   out << formatv("typedef {0} {1}_real;\n",
                  abi.singlePrecision ? "float" : "double", abi.prefix);
+  if (variants.size() > 1) {
+    claim(variantFunction());
+    auto names = llvm::map_range(
+        variants, [](const Abi &variant) { return variant.cpu.name; });
+    out << formatv(kVariantsOpening, llvm::join(names, ", "), variantFunction(),
+                   abi.descriptorSymbol());
+  }
   if (!abi.gpus.empty()) {
     claim(abi.imageSymbol());
     out << formatv(kCudaOpening, joinNames(abi.gpus, ", "), abi.imageSymbol());
@@ -292,9 +405,9 @@ HeaderWriter::write(llvm::raw_ostream &diagnostics) {
   return text;
 }
 
-llvm::Expected<std::string> generateHeader(const Abi &abi,
+llvm::Expected<std::string> generateHeader(llvm::ArrayRef<Abi> variants,
                                            llvm::raw_ostream &diagnostics) {
-  return HeaderWriter(abi).write(diagnostics);
+  return HeaderWriter(variants).write(diagnostics);
 }
 
 } // namespace nekc

@@ -14,7 +14,7 @@ llvm::StringRef runtimeHeader();
 
 /// Declares the descriptor and the kernels, in C99 that is also C++. Fails
 /// where two things would have the same name.
-llvm::Expected<std::string> generateHeader(const Abi &abi,
+llvm::Expected<std::string> generateHeader(llvm::ArrayRef<Abi> variants,
                                            llvm::raw_ostream &diagnostics);
 
 } // namespace nekc

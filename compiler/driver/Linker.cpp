@@ -10,11 +10,13 @@ using namespace llvm;
 
 namespace nekc {
 
-Expected<std::string> linkSharedLibrary(StringRef object) {
-  ErrorOr<std::string> cc = sys::findProgramByName("cc");
+Expected<std::string> linkSharedLibrary(StringRef object, const Cpu &cpu) {
+  const std::string name =
+      cpu.isLikeHost() ? "cc" : cpu.triple().str() + "-gcc";
+  ErrorOr<std::string> cc = sys::findProgramByName(name);
   if (!cc)
-    return createStringError(
-        "--emit shared links with `cc`, which is not on the PATH");
+    return createStringError("--emit shared links with `" + name +
+                             "`, which is not on the PATH");
 
   return Workspace::with([&](const Workspace &files) -> Expected<std::string> {
     if (Error error = files.write("module.o", object))

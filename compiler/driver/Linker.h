@@ -3,12 +3,14 @@
 #ifndef NEKC_DRIVER_LINKER_H
 #define NEKC_DRIVER_LINKER_H
 
-#include "llvm/Support/Error.h"
+#include "driver/Cpu.h"
 
 namespace nekc {
 
-/// Runs the system's `cc`. Takes and gives the files' bytes.
-llvm::Expected<std::string> linkSharedLibrary(llvm::StringRef object);
+/// Runs the system's `cc`, or GNU's cross compiler for another architecture.
+/// Takes and gives the files' bytes.
+llvm::Expected<std::string> linkSharedLibrary(llvm::StringRef object,
+                                              const Cpu &cpu);
 
 } // namespace nekc
 

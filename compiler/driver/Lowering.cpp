@@ -8,6 +8,7 @@
 #include "irgen/IRGen.h"
 
 #include "mlir/IR/AsmState.h"
+#include "mlir/IR/Threading.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Support/Timing.h"
@@ -62,37 +63,55 @@ static Error parsePasses(mlir::OpPassManager &passes, StringRef text) {
                            StringRef(message).rtrim());
 }
 
-/// Of a module that is only for CUDA, the CPU gets just the geometry's kernels.
-static bool compilesOperators(const CompileOptions &options,
-                              const PipelineOptions &pipeline) {
-  return pipeline.gpu || options.forCpu;
-}
-
 static Error addPasses(mlir::OpPassManager &passes,
-                       const CompileOptions &options,
-                       const PipelineOptions &pipeline) {
-  if (options.passPipeline && compilesOperators(options, pipeline))
+                       const CompileOptions &options, const Variant &variant) {
+  if (options.passPipeline && variant.hasOperators)
     return parsePasses(passes, *options.passPipeline);
-  buildPipeline(passes, pipeline, lastLevel(options.emit));
+  buildPipeline(passes, variant.pipeline, lastLevel(options.emit));
   return Error::success();
 }
 
-static void eraseUnneededKernels(mlir::ModuleOp module,
-                                 const CompileOptions &options,
-                                 const PipelineOptions &pipeline) {
-  for (mlir::Operation &op : llvm::make_early_inc_range(module.getOps()))
+using Kernels =
+    llvm::SmallVector<std::pair<mlir::Operation *, nir::KernelInfo>, 0>;
+
+static Kernels kernelsIn(mlir::ModuleOp module) {
+  Kernels kernels;
+  for (mlir::Operation &op : module.getOps())
     if (std::optional<nir::KernelInfo> kernel = nir::getKernelInfo(&op))
-      if (belongsToOperator(*kernel) ? !compilesOperators(options, pipeline)
-                                     : pipeline.gpu.has_value())
-        op.erase();
+      kernels.emplace_back(&op, std::move(*kernel));
+  return kernels;
 }
 
-static Error runPipeline(mlir::ModuleOp module, const CompileOptions &options,
-                         const PipelineOptions &pipeline,
+static void selectKernels(mlir::ModuleOp module, const Variant &variant) {
+  for (const auto &[op, kernel] : kernelsIn(module))
+    if (!(belongsToOperator(kernel) ? variant.hasOperators
+                                    : variant.hasGeometry))
+      op->erase();
+}
+
+/// Replaces each module inside `outer` by one for each of its kernels, with a
+/// copy of all else that was there: tables, and functions to call.
+static void separateKernels(mlir::ModuleOp outer) {
+  for (mlir::ModuleOp module :
+       llvm::to_vector(outer.getOps<mlir::ModuleOp>())) {
+    const Kernels kernels = kernelsIn(module);
+    for (const auto &[op, kernel] : kernels)
+      op->remove();
+    mlir::OpBuilder builder(module);
+    for (const auto &[op, kernel] : kernels)
+      llvm::cast<mlir::ModuleOp>(builder.clone(*module)).push_back(op);
+    module.erase();
+  }
+}
+
+/// With `isNested`, the passes run on each module inside this one.
+static Error runPipeline(mlir::ModuleOp module, bool isNested,
+                         const CompileOptions &options, const Variant &variant,
                          mlir::TimingScope &timing) {
   auto passes = mlir::PassManager::on<mlir::ModuleOp>(
       module.getContext(), mlir::PassManager::Nesting::Implicit);
-  if (Error error = addPasses(passes, options, pipeline))
+  if (Error error = addPasses(isNested ? passes.nest<mlir::ModuleOp>() : passes,
+                              options, variant))
     return error;
   if (options.useMlirFlags &&
       mlir::failed(mlir::applyPassManagerCLOptions(passes)))
@@ -101,28 +120,81 @@ static Error runPipeline(mlir::ModuleOp module, const CompileOptions &options,
   return mlir::failed(passes.run(module)) ? reportedError() : Error::success();
 }
 
-static Error takeResults(mlir::ModuleOp module, StringRef prefix, Emit emit,
-                         Lowered &lowered) {
-  lowered.kernels = nir::collectKernels(module);
-  if (emit <= Emit::LLVMDialect) {
-    llvm::raw_string_ostream out(lowered.text);
-    module.print(out);
-    return Error::success();
-  }
-  lowered.context = std::make_unique<llvm::LLVMContext>();
+static mlir::LogicalResult translate(mlir::ModuleOp module, StringRef prefix,
+                                     Unit &unit) {
   // The module's name reaches the object, so it must not be a path.
-  lowered.module =
-      mlir::translateModuleToLLVMIR(module, *lowered.context, prefix);
-  return lowered.module ? Error::success() : reportedError();
+  unit.module = mlir::translateModuleToLLVMIR(module, *unit.context, prefix);
+  if (!unit.module)
+    return mlir::failure();
+  // These run once for a mesh, and can be as long as an operator's kernels.
+  for (const auto &[op, kernel] : kernelsIn(module))
+    if (llvm::Function *function = unit.module->getFunction(kernel.symbol);
+        function && !belongsToOperator(kernel)) {
+      function->addFnAttr(llvm::Attribute::OptimizeNone);
+      function->addFnAttr(llvm::Attribute::NoInline);
+    }
+  return mlir::success();
+}
+
+static Expected<Lowered> lowerVariant(mlir::ModuleOp source, bool isProgram,
+                                      StringRef prefix,
+                                      const CompileOptions &options,
+                                      const Variant &variant,
+                                      mlir::TimingScope &timing) {
+  mlir::OwningOpRef<mlir::ModuleOp> module = source.clone();
+  if (isProgram)
+    selectKernels(*module, variant);
+  // MLIR runs sibling modules in parallel. A GPU's kernels make one image, and
+  // hand-written functions may call one another.
+  const bool isNested =
+      isProgram && !variant.pipeline.gpu && options.emit > Emit::LLVMDialect;
+  if (isNested) {
+    mlir::ModuleOp inner = module.release();
+    module = mlir::ModuleOp::create(inner.getLoc());
+    module->push_back(inner);
+    separateKernels(*module);
+  }
+  if (Error error = runPipeline(*module, isNested, options, variant, timing))
+    return error;
+
+  mlir::TimingScope output = timing.nest("Output");
+  llvm::SmallVector<mlir::ModuleOp> pieces = {*module};
+  if (isNested) {
+    // Set-up kernels are new.
+    separateKernels(*module);
+    pieces = llvm::to_vector(module->getOps<mlir::ModuleOp>());
+    for (mlir::ModuleOp piece : pieces)
+      for (const auto &[op, kernel] : kernelsIn(piece))
+        if (belongsToOperator(kernel))
+          mlir::SymbolTable::setSymbolName(op, kernel.symbol + variant.suffix);
+  }
+
+  Lowered lowered;
+  lowered.kernels = nir::collectKernels(*module);
+  if (options.emit <= Emit::LLVMDialect) {
+    llvm::raw_string_ostream out(lowered.text);
+    module->print(out);
+    return lowered;
+  }
+  lowered.units.resize(pieces.size());
+  if (mlir::failed(mlir::failableParallelForEachN(
+          source.getContext(), 0, pieces.size(), [&](size_t index) {
+            return translate(pieces[index], prefix, lowered.units[index]);
+          })))
+    return reportedError();
+  return lowered;
 }
 
 Expected<std::vector<Lowered>> lower(const Program *program, StringRef prefix,
                                      const CompileOptions &options,
-                                     const Targets &targets,
+                                     llvm::ArrayRef<Variant> variants,
+                                     llvm::ThreadPoolInterface &threads,
                                      llvm::raw_ostream &diagnostics) {
   mlir::DialectRegistry registry;
   registerDialects(registry);
-  mlir::MLIRContext context(registry);
+  mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
+  if (threads.getMaxConcurrency() > 1)
+    context.setThreadPool(threads);
   // Users wrote the source, not the IR.
   context.printOpOnDiagnostic(false);
 
@@ -150,17 +222,11 @@ Expected<std::vector<Lowered>> lower(const Program *program, StringRef prefix,
     return reportedError();
 
   std::vector<Lowered> results;
-  for (const PipelineOptions &pipeline : choosePipelines(options, targets)) {
-    mlir::OwningOpRef<mlir::ModuleOp> module = source->clone();
-    if (program)
-      eraseUnneededKernels(*module, options, pipeline);
-    if (Error error = runPipeline(*module, options, pipeline, total))
+  for (const Variant &variant : variants)
+    if (Error error = lowerVariant(*source, program != nullptr, prefix, options,
+                                   variant, total)
+                          .moveInto(results.emplace_back()))
       return error;
-    mlir::TimingScope output = total.nest("Output");
-    if (Error error =
-            takeResults(*module, prefix, options.emit, results.emplace_back()))
-      return error;
-  }
   return results;
 }
 
@@ -168,14 +234,12 @@ Expected<std::string> describePipeline(const CompileOptions &options) {
   Expected<Targets> targets = findTargets(options);
   if (!targets)
     return targets.takeError();
-  const std::vector<PipelineOptions> all = choosePipelines(options, *targets);
-  const PipelineOptions &pipeline =
-      *llvm::find_if(all, [&](const PipelineOptions &candidate) {
-        return compilesOperators(options, candidate);
-      });
+  const std::vector<Variant> variants = chooseVariants(options, *targets);
+  const Variant &variant =
+      *std::ranges::find_if(variants, &Variant::hasOperators);
   mlir::OpPassManager passes(mlir::ModuleOp::getOperationName(),
                              mlir::OpPassManager::Nesting::Implicit);
-  if (Error error = addPasses(passes, options, pipeline))
+  if (Error error = addPasses(passes, options, variant))
     return error;
   std::string text;
   llvm::raw_string_ostream out(text);

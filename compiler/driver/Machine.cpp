@@ -41,6 +41,12 @@ void runPasses(Module &module, TargetMachine &machine, StringRef pipeline) {
   passes.run(module, modules);
 }
 
+std::string print(const Module &module) {
+  std::string text;
+  raw_string_ostream(text) << module;
+  return text;
+}
+
 std::string emitCode(Module &module, TargetMachine &machine,
                      CodeGenFileType type) {
   SmallString<0> code;

@@ -21,6 +21,8 @@ void allowContraction(llvm::Module &module);
 void runPasses(llvm::Module &module, llvm::TargetMachine &machine,
                llvm::StringRef pipeline);
 
+std::string print(const llvm::Module &module);
+
 /// The bytes of an object, or assembly text. The module is of no use after.
 std::string emitCode(llvm::Module &module, llvm::TargetMachine &machine,
                      llvm::CodeGenFileType type);

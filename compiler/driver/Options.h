@@ -77,8 +77,8 @@ struct CompileOptions {
   /// Where the operators run: on one of these at least.
   bool forCpu = true;
   bool forCuda = false;
-  /// "native", or one of LLVM's names. By default it is native, or baseline
-  /// x86-64 if the operators are only for CUDA.
+  /// As `findCpus` takes them. By default it is native, or the host's baseline
+  /// if the operators are only for CUDA.
   std::optional<std::string> cpu;
   CudaOptions cuda;
   /// These four are as in `PipelineOptions`.
@@ -91,6 +91,8 @@ struct CompileOptions {
   /// Whether to obey the flags that `parseMlirFlags` was given.
   bool useMlirFlags = false;
   bool reportRegisters = false;
+  /// The most threads to compile on; 0 is one for each processor.
+  unsigned jobs = 0;
 };
 
 struct OutputOptions {

@@ -14,9 +14,10 @@ namespace nekc {
 static int countVectorRegisters(const MachineFunction &function) {
   const MachineRegisterInfo &used = function.getRegInfo();
   const TargetRegisterInfo &target = *used.getTargetRegisterInfo();
-  // xmm0 to xmm31, which count as used when their ymm or zmm is.
+  // xmm0 to xmm31, which count as used when their ymm or zmm is; or q0 to q31.
   for (const TargetRegisterClass *registers : target.regclasses())
-    if (StringRef(target.getRegClassName(registers)) == "VR128X")
+    if (is_contained<StringRef>({"VR128X", "FPR128"},
+                                StringRef(target.getRegClassName(registers))))
       return static_cast<int>(count_if(*registers, [&](MCPhysReg reg) {
         return used.isPhysRegUsed(reg, /*SkipRegMaskTest=*/true);
       }));

@@ -1,8 +1,8 @@
-// The processors of one compilation, and the pipeline for each.
+// The processors of one compilation, and what each is to get.
 
 #include "driver/Targets.h"
 
-#include "driver/Pipeline.h"
+#include "driver/Abi.h"
 
 using llvm::createStringError;
 using llvm::Error;
@@ -19,10 +19,15 @@ llvm::Expected<Targets> findTargets(const CompileOptions &options) {
 
   Targets targets;
   // A module for a GPU is mostly run elsewhere, and does little on its CPU.
-  const char *usualCpu = options.forCpu ? "native" : "x86-64";
+  const llvm::StringRef usual = options.forCpu ? "native" : baselineCpuName();
   if (Error error =
-          findCpu(options.cpu.value_or(usualCpu)).moveInto(targets.cpu))
+          findCpus(options.cpu.value_or(usual.str())).moveInto(targets.cpus))
     return error;
+  if (!options.forCpu)
+    targets.cpus.resize(1);
+  if (targets.cpus.size() > 1 && options.passPipeline)
+    return createStringError("--pass-pipeline needs a single --cpu, since the "
+                             "passes of several differ");
   if (Error error = findGpus(options.cuda.architectures).moveInto(targets.gpus))
     return error;
   if (!options.forCuda)
@@ -47,29 +52,34 @@ static GpuOptions commonGround(const CudaOptions &options,
   return common;
 }
 
-std::vector<PipelineOptions> choosePipelines(const CompileOptions &options,
-                                             const Targets &targets) {
+std::vector<Variant> chooseVariants(const CompileOptions &options,
+                                    const Targets &targets) {
   PipelineOptions common;
   common.singlePrecision = options.singlePrecision;
   common.optimize = options.optimize;
   common.algorithm = options.algorithm;
   common.cut = options.cut;
 
-  std::vector<PipelineOptions> pipelines = {common};
-  if (options.optimize)
-    pipelines.front().width =
-        targets.cpu.width() * (options.singlePrecision ? 2 : 1);
+  std::vector<Variant> variants;
+  for (const Cpu &cpu : targets.cpus) {
+    Variant variant = {common, cpu.name, options.forCpu, variants.empty()};
+    if (options.optimize)
+      variant.pipeline.width = cpu.width() * (options.singlePrecision ? 2 : 1);
+    if (targets.cpus.size() > 1)
+      variant.suffix = "_" + makeIdentifier(cpu.name);
+    variants.push_back(variant);
+  }
   for (const Gpu &gpu : targets.gpus) {
     common.gpu = commonGround(options.cuda, targets.gpus);
     common.gpu->architecture = gpu.number;
-    pipelines.push_back(common);
+    variants.push_back({common, joinNames(targets.gpus, ",")});
   }
 
   if (emitsOneGpu(options))
-    return {pipelines[1]};
+    return {variants[targets.cpus.size()]};
   if (options.emit <= Emit::LLVMDialect)
-    return {pipelines[0]};
-  return pipelines;
+    return {variants.front()};
+  return variants;
 }
 
 } // namespace nekc

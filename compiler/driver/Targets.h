@@ -1,18 +1,18 @@
-// The processors of one compilation, and the pipeline for each.
+// The processors of one compilation, and what each is to get.
 
 #ifndef NEKC_DRIVER_TARGETS_H
 #define NEKC_DRIVER_TARGETS_H
 
 #include "driver/Cpu.h"
 #include "driver/Options.h"
+#include "driver/Pipeline.h"
 
 namespace nekc {
 
-struct PipelineOptions;
-
 struct Targets {
-  /// Runs the geometry's kernels, even if the operators are only for CUDA.
-  Cpu cpu;
+  /// As from `findCpus`. The first runs the geometry's kernels, even if the
+  /// operators are only for CUDA.
+  std::vector<Cpu> cpus;
   /// Oldest first; none without the target `cuda`.
   std::vector<Gpu> gpus;
 };
@@ -22,10 +22,21 @@ llvm::Expected<Targets> findTargets(const CompileOptions &options);
 /// Whether the output is one GPU's code, with nothing for the CPU.
 bool emitsOneGpu(const CompileOptions &options);
 
-/// The CPU's pipeline and then each GPU's; or only the one that the output
-/// shows, which among GPUs is the oldest.
-std::vector<PipelineOptions> choosePipelines(const CompileOptions &options,
-                                             const Targets &targets);
+/// The kernels for one processor, and their passes.
+struct Variant {
+  PipelineOptions pipeline;
+  /// The CPU's name, or those of all the GPUs, which share their schedules.
+  std::string processor;
+  bool hasOperators = true;
+  bool hasGeometry = false;
+  /// Ends the symbols of operators' kernels, where there are several CPUs.
+  std::string suffix = {};
+};
+
+/// One for each CPU and then each GPU; or only the one that the output shows,
+/// which is the first of its kind.
+std::vector<Variant> chooseVariants(const CompileOptions &options,
+                                    const Targets &targets);
 
 } // namespace nekc
 

@@ -23,7 +23,7 @@ static constexpr StringLiteral kFunctions[] = {
 namespace {
 
 /// An instruction set, as the x86-64 vector function ABI names it.
-struct Variant {
+struct VectorAbi {
   StringLiteral feature;
   char letter;
   unsigned bits;
@@ -31,8 +31,13 @@ struct Variant {
 
 } // namespace
 
-static constexpr Variant kVariants[] = {{"avx512f", 'e', 512},
-                                        {"avx2", 'd', 256}};
+static constexpr VectorAbi kVectorAbis[] = {{"avx512f", 'e', 512},
+                                            {"avx2", 'd', 256}};
+
+bool hasVectorMath(const Cpu &cpu) {
+  return any_of(kVectorAbis,
+                [&](const VectorAbi &abi) { return cpu.has(abi.feature); });
+}
 
 /// Null unless libmvec can stand in for `callee`, on whole parts of its lanes.
 static Function *declareCounterpart(Function &callee, const Cpu &cpu) {
@@ -43,17 +48,17 @@ static Function *declareCounterpart(Function &callee, const Cpu &cpu) {
       !is_contained(kFunctions, name))
     return nullptr;
   Type *real = type->getElementType();
-  const Variant *variant = find_if(kVariants, [&](const Variant &candidate) {
+  const VectorAbi *abi = find_if(kVectorAbis, [&](const VectorAbi &candidate) {
     return cpu.has(candidate.feature) &&
            type->getPrimitiveSizeInBits() % candidate.bits == 0;
   });
-  if (variant == std::end(kVariants) ||
+  if (abi == std::end(kVectorAbis) ||
       !(real->isFloatTy() || real->isDoubleTy()))
     return nullptr;
 
-  unsigned lanes = variant->bits / real->getScalarSizeInBits();
+  unsigned lanes = abi->bits / real->getScalarSizeInBits();
   Type *part = FixedVectorType::get(real, lanes);
-  std::string symbol = formatv("_ZGV{0}N{1}{2}_{3}{4}", variant->letter, lanes,
+  std::string symbol = formatv("_ZGV{0}N{1}{2}_{3}{4}", abi->letter, lanes,
                                std::string(callee.arg_size(), 'v'), name,
                                real->isFloatTy() ? "f" : "");
   auto *signature = FunctionType::get(

@@ -14,6 +14,49 @@ using llvm::Expected;
 
 namespace nekc::harness {
 
+static Error load(const Compilation &compiled, double compileSeconds,
+                  llvm::function_ref<Error(const LoadedModule &)> use) {
+  const Abi &first = compiled.variants.front();
+  if (!first.cpu.isLikeHost())
+    return createStringError("this machine cannot run kernels for `" +
+                             first.cpu.name +
+                             "`, which is another architecture");
+
+  auto jit = llvm::orc::LLJITBuilder().create();
+  if (!jit)
+    return jit.takeError();
+  if (hasVectorMath(compiled.variants.back().cpu)) {
+    auto vectorMath = (*jit)->loadPlatformDynamicLibrary(kVectorMathLibrary);
+    if (!vectorMath)
+      return vectorMath.takeError();
+    (*jit)->getMainJITDylib().addToLinkOrder(*vectorMath);
+  }
+  if (Error error = (*jit)->addObjectFile(
+          llvm::MemoryBuffer::getMemBufferCopy(compiled.output, first.prefix)))
+    return error;
+  auto exported = (*jit)->lookup(first.descriptorSymbol());
+  if (!exported)
+    return exported.takeError();
+  const nek_module &descriptor =
+      *nek_best_variant(exported->toPtr<const nek_module *>());
+  const Abi &abi = *llvm::find_if(compiled.variants, [&](const Abi &variant) {
+    return variant.cpu.name == descriptor.cpu;
+  });
+
+  try {
+    return use({descriptor, abi, abi.cpu, compileSeconds});
+  } catch (const std::bad_alloc &) {
+    return createStringError("out of memory");
+  } catch (const std::runtime_error &error) {
+    return createStringError(llvm::Twine(error.what()));
+  }
+}
+
+Error withLoadedModule(const Compilation &compiled,
+                       llvm::function_ref<Error(const LoadedModule &)> use) {
+  return load(compiled, 0, use);
+}
+
 Error withLoadedModule(const CompileOptions &options,
                        llvm::raw_ostream &diagnostics,
                        llvm::function_ref<Error(const LoadedModule &)> use) {
@@ -23,30 +66,7 @@ Error withLoadedModule(const CompileOptions &options,
     return compiled.takeError();
   std::chrono::duration<double> seconds =
       std::chrono::steady_clock::now() - start;
-  const Abi &abi = *compiled->abi;
-
-  auto jit = llvm::orc::LLJITBuilder().create();
-  if (!jit)
-    return jit.takeError();
-  auto vectorMath = (*jit)->loadPlatformDynamicLibrary(kVectorMathLibrary);
-  if (!vectorMath)
-    return vectorMath.takeError();
-  (*jit)->getMainJITDylib().addToLinkOrder(*vectorMath);
-  if (Error error = (*jit)->addObjectFile(
-          llvm::MemoryBuffer::getMemBufferCopy(compiled->output, abi.prefix)))
-    return error;
-  auto descriptor = (*jit)->lookup(abi.descriptorSymbol());
-  if (!descriptor)
-    return descriptor.takeError();
-
-  try {
-    return use({*descriptor->toPtr<const nek_module *>(), abi, compiled->cpu,
-                seconds.count()});
-  } catch (const std::bad_alloc &) {
-    return createStringError("out of memory");
-  } catch (const std::runtime_error &error) {
-    return createStringError(llvm::Twine(error.what()));
-  }
+  return load(*compiled, seconds.count(), use);
 }
 
 } // namespace nekc::harness

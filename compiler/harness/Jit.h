@@ -9,7 +9,8 @@
 
 namespace nekc::harness {
 
-/// Valid during a call of `withLoadedModule`.
+/// The variant that libnek would run. Valid during a call of
+/// `withLoadedModule`.
 struct LoadedModule {
   const nek_module &descriptor;
   const Abi &abi;
@@ -26,6 +27,11 @@ inline const char *deviceName(Target target) {
 /// Turns the exceptions that `use` throws into errors.
 llvm::Error
 withLoadedModule(const CompileOptions &options, llvm::raw_ostream &diagnostics,
+                 llvm::function_ref<llvm::Error(const LoadedModule &)> use);
+
+/// The same, for a result of `compileProgram`.
+llvm::Error
+withLoadedModule(const Compilation &compiled,
                  llvm::function_ref<llvm::Error(const LoadedModule &)> use);
 
 } // namespace nekc::harness

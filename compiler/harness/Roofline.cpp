@@ -49,12 +49,14 @@ template <typename Vector>
 }
 
 using Vector2 = double __attribute__((vector_size(16), may_alias));
-using Vector4 = double __attribute__((vector_size(32), may_alias));
-using Vector8 = double __attribute__((vector_size(64), may_alias));
 
-void runSse2(Loop loop, double *data, int64_t count) {
+void runBaseline(Loop loop, double *data, int64_t count) {
   run<Vector2>(loop, data, count);
 }
+
+#ifdef __x86_64__
+using Vector4 = double __attribute__((vector_size(32), may_alias));
+using Vector8 = double __attribute__((vector_size(64), may_alias));
 
 [[gnu::target("avx")]] void runAvx(Loop loop, double *data, int64_t count) {
   run<Vector4>(loop, data, count);
@@ -68,6 +70,7 @@ void runSse2(Loop loop, double *data, int64_t count) {
                                           int64_t count) {
   run<Vector8>(loop, data, count);
 }
+#endif
 
 /// Past 1 GiB, no cache matters.
 int64_t bounded(int64_t workingSet) {
@@ -77,11 +80,13 @@ int64_t bounded(int64_t workingSet) {
 } // namespace
 
 Roofline measureRoofline(int width, bool hasFma, int64_t workingSet) {
-  auto *runLoop = runSse2;
+  auto *runLoop = runBaseline;
+#ifdef __x86_64__
   if (width == 4)
     runLoop = hasFma ? runFma : runAvx;
   if (width == 8)
     runLoop = runAvx512;
+#endif
 
   // Whole pairs of the widest vectors.
   constexpr int64_t kBytesPerEntry = kStreams * sizeof(double);

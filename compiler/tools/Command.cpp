@@ -25,6 +25,8 @@ using llvm::StringRef;
 
 namespace {
 
+constexpr int kMostJobs = 1024;
+
 struct Command {
   llvm::StringLiteral name;
   llvm::StringLiteral summary;
@@ -145,8 +147,11 @@ static void addCompileOptions(CLI::App &app, CompileOptions &options) {
          "Type of the operators' numbers (default: f64)")
       ->check(CLI::IsMember({"f64", "f32"}));
   addOptional(app, "--cpu", options.cpu,
-              "native (the default), or a name such as x86-64-v3")
-      ->type_name("NAME");
+              "native (the default), or names such as x86-64-v3 and armv8-a")
+      ->type_name("A,B");
+  app.add_option("-j,--jobs", options.jobs,
+                 "Compile on at most this many threads (default: all cores)")
+      ->check(CLI::Range(1, kMostJobs));
   addCudaOptions(app, options.cuda);
   app.add_option("--algorithm", options.algorithm,
                  "Integrate at quadrature points, or in orthonormal modes")

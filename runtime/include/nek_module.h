@@ -6,6 +6,7 @@
 /* NOLINTBEGIN(modernize-*,readability-identifier-naming): this is C. */
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #ifdef __cplusplus
@@ -266,6 +267,10 @@ typedef struct nek_module {
   const nek_face_set *face_sets;
   int64_t n_exchanges;
   const nek_exchange *exchanges;
+  const char *cpu; /* the name that the kernels were compiled for */
+  /* Null, or the same module for a CPU with more features. Only the operators'
+     CPU kernels differ: in their slots, widths, scratch and stored data. */
+  const struct nek_module *next_variant;
 } nek_module;
 
 /* The first extension that the module's kernels use and this processor lacks,
@@ -309,6 +314,17 @@ static inline const char *nek_missing_cpu_feature(const nek_module *module) {
     rest += length + (rest[length] == ',');
   }
   return NULL;
+}
+
+/* The last of the module's variants that this processor can run, or the module
+   itself if there is none. The search stops early at a variant whose `cpu` is
+   the value of NEK_MAX_CPU in the environment. */
+static inline const nek_module *nek_best_variant(const nek_module *module) {
+  const char *last = getenv("NEK_MAX_CPU");
+  while (module->next_variant && !(last && strcmp(last, module->cpu) == 0) &&
+         !nek_missing_cpu_feature(module->next_variant))
+    module = module->next_variant;
+  return module;
 }
 
 #ifdef __cplusplus

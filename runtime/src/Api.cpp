@@ -45,7 +45,7 @@ int nek_create(const nek_module *module, const char *device,
       fail(NEK_ERROR_UNSUPPORTED, "the module has ABI version ",
            module->abi_version, " and this libnek has ", NEK_ABI_VERSION,
            "; compile it again with the matching nekc");
-    *out = new nek_context(*module, device);
+    *out = new nek_context(*nek_best_variant(module), device);
   });
 }
 

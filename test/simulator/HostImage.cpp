@@ -266,7 +266,7 @@ Error Rewriter::run(const Gpu &gpu) {
 }
 
 static Expected<std::string> buildLibrary(const GpuModule &code) {
-  Expected<Cpu> cpu = findCpu("x86-64");
+  Expected<Cpu> cpu = findCpu(baselineCpuName());
   if (!cpu)
     return cpu.takeError();
   std::unique_ptr<TargetMachine> machine = createTargetMachine(*cpu);
@@ -280,11 +280,12 @@ static Expected<std::string> buildLibrary(const GpuModule &code) {
   if (verifyModule(module, &errs()))
     return createStringError("the host code of the kernels is invalid");
   return linkSharedLibrary(
-      emitCode(module, *machine, CodeGenFileType::ObjectFile));
+      emitCode(module, *machine, CodeGenFileType::ObjectFile), *cpu);
 }
 
 Expected<GpuImage> buildHostImage(ArrayRef<GpuModule> modules,
-                                  const std::optional<std::string> &) {
+                                  const std::optional<std::string> &,
+                                  ThreadPoolInterface &) {
   GpuImage image;
   for (const GpuModule &code : modules) {
     Expected<std::string> library = buildLibrary(code);
