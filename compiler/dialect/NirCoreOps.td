@@ -35,6 +35,63 @@ def Nir_IntegrateOp : Nir_Op<"integrate", [Pure]> {
   let assemblyFormat = !strconcat("$values", FormFormat);
 }
 
+def Nir_InverseMassOp
+    : Nir_Op<"inverse_mass", [Pure, AllTypesMatch<["block", "result"]>]> {
+  let summary = "Solve with each element's mass matrix";
+  let description = [{
+    The matrix is `sum_q w(q) * volume(q) * phi_i(q) * phi_j(q)`, under the rule
+    that the volume's type names, and must be regular.
+
+    ```mlir
+    %x = nir.inverse_mass %b in #nir.element<seg, modified, [3]> by %volume
+        : !coefficients, !points
+    ```
+  }];
+  let arguments = (ins Nir_BlockType:$block, Nir_BlockType:$volume,
+                       Nir_ElementAttr:$element);
+  let results = (outs Nir_BlockType:$result);
+  let assemblyFormat = [{
+    $block `in` $element `by` $volume attr-dict `:` qualified(type($block)) `,`
+    qualified(type($volume))
+  }];
+}
+
+def Nir_IterateOp : Nir_Op<"iterate", [Pure, SingleBlock]> {
+  let summary = "Repeat some operations on each element";
+  let description = [{
+    The region takes a state and gives the next one. The state's first value has
+    one entry an element, and the steps go on until that is 0, or `limit` steps are
+    made. Elements that run together stop together, so a step must leave the
+    wanted results of a finished element as they are.
+
+    ```mlir
+    %r:2 = nir.iterate(%flag, %x) limit 100 : (!one, !points) -> (!one, !points) {
+    ^bb0(%live: !one, %value: !points):
+      ...
+      nir.continue %still, %next : !one, !points
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<Nir_Entries>:$inits,
+                       ConfinedAttr<I32Attr, [IntPositive]>:$limit);
+  let results = (outs Variadic<Nir_Entries>:$results);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    `(` $inits `)` `limit` $limit attr-dict `:` functional-type(operands, results)
+    $region
+  }];
+  let hasVerifier = 0;
+  let hasRegionVerifier = 1;
+}
+
+def Nir_ContinueOp
+    : Nir_Op<"continue", [Pure, Terminator, HasParent<"IterateOp">]> {
+  let summary = "The next state of an iteration";
+  let arguments = (ins Variadic<Nir_Entries>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
+  let hasVerifier = 0;
+}
+
 def Nir_PointwiseOp : Nir_Op<"pointwise", [Pure, IsolatedFromAbove]> {
   let summary = "A scalar function at every point";
   let description = [{

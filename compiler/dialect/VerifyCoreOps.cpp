@@ -58,6 +58,44 @@ LogicalResult EvaluateOp::verify() {
 
 LogicalResult IntegrateOp::verify() { return verifyForm(*this, getType()); }
 
+LogicalResult InverseMassOp::verify() {
+  Element element = getElement().getValue();
+  std::optional<Rule> rule = getRule(getVolume().getType());
+  if (!rule || !canEvaluate({element}, *rule) ||
+      pointCount(*rule) < dofCount(element))
+    return emitOpError(
+        "needs a volume at the points of a rule that serves its element");
+  if (element.shape != getType().getCell() || getType().getFieldCount() != 1 ||
+      entryShape(dofType(getType(), element)) != entryShape(getType()))
+    return emitOpError("needs one field of the element's DoFs");
+  return verifySameFields(*this, getType(), getVolume().getType());
+}
+
+LogicalResult IterateOp::verifyRegions() {
+  auto next = dyn_cast_if_present<ContinueOp>(
+      getBody()->empty() ? nullptr : &getBody()->back());
+  if (!next || getInits().getTypes() != getResultTypes() ||
+      getBody()->getArgumentTypes() != getResultTypes())
+    return emitOpError("needs a region that takes its operands, and continues");
+  if (getInits().empty() || variesByPoint(getInits()[0]) ||
+      llvm::any_of(getResultTypes(),
+                   [](Type type) { return fieldCount(type) != 1; }))
+    return emitOpError("needs single fields, of which the first has one entry");
+  if (failed(verifyCount(*this, "next values", next.getNumOperands(),
+                         getNumResults())))
+    return failure();
+  for (auto [value, type] :
+       llvm::zip_equal(next.getValues(), getResultTypes())) {
+    if (isa<BlockArgument>(value))
+      return emitOpError("must compute each next value");
+    if (failed(verifyLike(*this, type, value)))
+      return failure();
+  }
+  if (!getOps<IterateOp>().empty())
+    return emitOpError("cannot hold another iteration");
+  return success();
+}
+
 static LogicalResult verifyTerms(Operation *op, ValueRange coefficients,
                                  ArrayAttr terms, BlockType like) {
   if (failed(verifyCount(op, "terms", terms.size(), std::ssize(coefficients))))

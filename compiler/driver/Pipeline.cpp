@@ -57,6 +57,7 @@ static void addBlockPasses(OpPassManager &passes,
                            const PipelineOptions &options) {
   OpPassManager &function = passes.nest<func::FuncOp>();
   function.addPass(nir::createExpandShorthand());
+  function.addPass(nir::createExpandInverseMass({options.singlePrecision}));
   if (options.optimize || options.algorithm != "auto")
     function.addPass(nir::createChooseAlgorithm(
         {options.algorithm, maxSparseDofs(options)}));
@@ -96,6 +97,7 @@ static void addSweepPasses(OpPassManager &function,
   if (options.optimize) {
     function.addPass(createCSEPass());
     function.addPass(nir::createSimplifySweeps());
+    function.addPass(nir::createFoldSweeps());
   }
 }
 

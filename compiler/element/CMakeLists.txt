@@ -12,6 +12,7 @@ nekc_library(nekc-element
   Lagrange.cpp
   Modes.cpp
   Nodes.cpp
+  Orthonormal.cpp
   Polynomials.cpp
   Precise.cpp
   Projection.cpp

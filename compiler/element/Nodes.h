@@ -18,6 +18,9 @@ std::vector<Coordinates> cellNodes(const Element &element);
 /// `referencePoints` in extended precision.
 std::vector<Coordinates> cellPoints(const Rule &rule);
 
+/// The weights of all the points of a rule in a cell.
+Vector exactWeights(const Rule &rule);
+
 } // namespace nekc::precise
 
 #endif // NEKC_ELEMENT_NODES_H

@@ -3,11 +3,16 @@
 #include "element/Precise.h"
 
 #include <Eigen/LU>
+#include <Eigen/QR>
 
 #include <algorithm>
 
 using namespace nekc;
 using namespace nekc::precise;
+
+/// Extended precision is ten times slower. Only dense tables of elements of
+/// degree 9 and more have sums this long.
+static constexpr int kMaxExtendedTerms = 300;
 
 template <typename Number>
 using Dense =
@@ -44,9 +49,7 @@ Matrix precise::columnsOf(const Matrix &matrix, std::span<const int> columns) {
 }
 
 Matrix precise::multiply(const Matrix &a, const Matrix &b) {
-  // Extended precision is ten times slower. Only the dense tabulation of
-  // Lagrange elements of degree 9 and more has sums this long.
-  constexpr int kMaxExtendedTerms = 300;
+
   Matrix product(a.rows, b.columns);
   if (a.columns <= kMaxExtendedTerms) {
     view(product).noalias() = view(a) * view(b);
@@ -60,6 +63,23 @@ Matrix precise::multiply(const Matrix &a, const Matrix &b) {
 Matrix precise::inverse(const Matrix &matrix) {
   Matrix result(matrix.rows, matrix.columns);
   view(result) = view(matrix).partialPivLu().inverse();
+  return result;
+}
+
+template <typename Number>
+static Dense<Real> factorIn(const Matrix &matrix) {
+  Eigen::HouseholderQR<Dense<Number>> factors(view(matrix).cast<Number>());
+  Dense<Number> upper = factors.matrixQR()
+                            .topRows(matrix.columns)
+                            .template triangularView<Eigen::Upper>();
+  return (upper.diagonal().cwiseSign().asDiagonal() * upper)
+      .template cast<Real>();
+}
+
+Matrix precise::triangularFactor(const Matrix &matrix) {
+  Matrix result(matrix.columns, matrix.columns);
+  view(result) = matrix.columns <= kMaxExtendedTerms ? factorIn<Real>(matrix)
+                                                     : factorIn<double>(matrix);
   return result;
 }
 

@@ -40,6 +40,8 @@ Matrix columnsOf(const Matrix &matrix, std::span<const int> columns);
 
 Matrix multiply(const Matrix &a, const Matrix &b);
 Matrix inverse(const Matrix &matrix);
+/// R of a tall matrix Q R, with a positive diagonal.
+Matrix triangularFactor(const Matrix &matrix);
 
 std::vector<Coordinates> extended(std::span<const Point> points);
 

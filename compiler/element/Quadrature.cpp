@@ -66,13 +66,9 @@ std::vector<double> nekc::weights(const Rule &rule, int direction) {
   return {exact.begin(), exact.end()};
 }
 
-std::vector<double> nekc::pointWeights(const Rule &rule) {
-  if (rule.face)
-    return faceWeights(rule);
-  if (rule.family == PointFamily::Symmetric) {
-    const Vector &exact = findSimplexRule(rule.shape, rule.counts[0])->weights;
-    return {exact.begin(), exact.end()};
-  }
+Vector precise::exactWeights(const Rule &rule) {
+  if (rule.family == PointFamily::Symmetric)
+    return findSimplexRule(rule.shape, rule.counts[0])->weights;
   Vector products = {1};
   for (int d = 0; d < dimension(rule.shape); ++d) {
     Vector faster = std::exchange(products, {});
@@ -80,7 +76,14 @@ std::vector<double> nekc::pointWeights(const Rule &rule) {
       for (Real product : faster)
         products.push_back(product * weight);
   }
-  return {products.begin(), products.end()};
+  return products;
+}
+
+std::vector<double> nekc::pointWeights(const Rule &rule) {
+  if (rule.face)
+    return faceWeights(rule);
+  Vector exact = exactWeights(rule);
+  return {exact.begin(), exact.end()};
 }
 
 std::vector<Point> nekc::referencePoints(const Rule &rule) {

@@ -31,6 +31,15 @@ struct BasicTable {
   bool operator==(const BasicTable &) const = default;
 };
 
+template <typename Number>
+BasicTable<Number> transposed(const BasicTable<Number> &table) {
+  BasicTable<Number> result(table.columns, table.rows);
+  for (int row = 0; row < table.rows; ++row)
+    for (int column = 0; column < table.columns; ++column)
+      result(column, row) = table(row, column);
+  return result;
+}
+
 /// Entries that are zero in exact arithmetic are 0.0.
 using Table = BasicTable<double>;
 

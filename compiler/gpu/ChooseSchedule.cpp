@@ -39,10 +39,12 @@ static int chooseElements(const Mapping &mapping, const Device &device) {
   return elements;
 }
 
+/// Traces are left elementwise, since kernels of any schedule share them.
 static void setStoredInterleave(func::FuncOp function, int interleave) {
   function.walk([&](Operation *op) {
     auto access = op->getAttrOfType<nir::AccessAttr>("access");
-    if (access && access.getInterleave() == 0)
+    if (access && access.getInterleave() == 0 &&
+        !holdsTraces(op->getOperands().drop_back().back()))
       op->setAttr("access",
                   nir::AccessAttr::get(op->getContext(), access.getRecord(),
                                        access.getComponent(),
@@ -70,11 +72,11 @@ struct ChooseSchedulePass : cuda::impl::ChooseScheduleBase<ChooseSchedulePass> {
                                 {"auto", "element", "line", "dense"})))
       return signalPassFailure();
 
-    // By operator and block.
+    // By operator and part.
     std::map<std::pair<int, int>, int> interleaves;
     auto keyOf = [](func::FuncOp function) {
       nir::KernelInfo info = nir::getKernelInfo(function).value();
-      return std::pair(info.subject, info.block);
+      return std::pair(info.subject, info.part);
     };
     for (func::FuncOp function : module.getOps<func::FuncOp>()) {
       FailureOr<int> interleave = choose(function);

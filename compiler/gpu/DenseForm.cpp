@@ -23,6 +23,8 @@ std::optional<DenseForm> DenseForm::match(schedule::ElementLoop &loop,
     obstacle = reason;
     return std::nullopt;
   };
+  if (!loop.loop.getOps<IterateOp>().empty())
+    return refuse("it iterates");
   DenseForm form(loop.plans);
   int64_t entries = 0;
   auto link = [&](Value source, Value result) {

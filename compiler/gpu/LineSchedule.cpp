@@ -42,19 +42,21 @@ struct Footprint {
 
 class LineMapping : public Mapping {
 public:
-  LineMapping(ElementLoop &loop, FloatType scalar)
-      : Mapping(loop, scalar), phases(orderInPhases(loop.work, loop.plans)) {
+  LineMapping(ElementLoop &loop, FloatType scalar) : Mapping(loop, scalar) {
     int64_t threads = 1;
-    for (const Phase &phase : phases) {
-      threads =
-          std::max(threads, std::min(phase.deal.count(),
-                                     phase.deal.axis ? kMaxThreadsPerElement
-                                                     : kWarpSize));
-      steps.steps.push_back({{},
-                             phase.ops,
-                             phase.deal.alone != nullptr,
-                             countInstructions(phase.ops, loop.plans)});
-    }
+    steps.addInRuns(loop.work, [&](ArrayRef<Operation *> run) {
+      for (const Phase &phase : orderInPhases(run, loop.plans)) {
+        threads =
+            std::max(threads, std::min(phase.deal.count(),
+                                       phase.deal.axis ? kMaxThreadsPerElement
+                                                       : kWarpSize));
+        steps.steps.push_back({{},
+                               phase.ops,
+                               phase.deal.alone != nullptr,
+                               countInstructions(phase.ops, loop.plans)});
+        phases.push_back(phase);
+      }
+    });
     size.threads = static_cast<int>(threads);
     size.preferredElements = std::max(kPreferredThreads / size.threads, 1);
 
@@ -71,10 +73,7 @@ public:
 
   void emit(const Batch &batch) override {
     LaneBuilder &builder = batch.builder;
-    Value position = builder.quotient(batch.thread, size.threads);
-    Value line = builder.remainder(batch.thread, size.threads);
-    Value isActive = batch.isActive(position);
-    bind(batch, position);
+    bind(batch, positionOf(batch));
 
     Pacer none;
     StepContext context = {builder, batch.arguments, none, loop.plans,
@@ -82,8 +81,33 @@ public:
     for (const auto &[tensor, length] : carried)
       context.carried[tensor] = {allocatePrivate(builder, length), scalar};
 
+    size_t next = 0;
+    auto emitUpTo = [&](size_t end) {
+      emitPhases(batch, context, std::exchange(next, end), end);
+    };
+    for (Schedule::Loop repeated : steps.loops) {
+      emitUpTo(repeated.firstStep);
+      builder.repeatWhile(
+          repeated.iteration.getLimit(),
+          [&] { return anyIsLive(batch, context, repeated.iteration); },
+          [&] { emitUpTo(repeated.lastStep + 1); });
+    }
+    emitUpTo(phases.size());
+  }
+
+private:
+  Value positionOf(const Batch &batch) const {
+    return batch.builder.quotient(batch.thread, size.threads);
+  }
+
+  /// They start after a barrier.
+  void emitPhases(const Batch &batch, const StepContext &context, size_t begin,
+                  size_t end) {
+    LaneBuilder &builder = batch.builder;
+    Value line = builder.remainder(batch.thread, size.threads);
+    Value isActive = batch.isActive(positionOf(batch));
     Footprint unsynchronized;
-    for (size_t index : llvm::seq(phases.size())) {
+    for (size_t index : llvm::seq(begin, end)) {
       Footprint own = footprintOf(index);
       if (own.conflictsWith(unsynchronized)) {
         batch.barrier();
@@ -102,7 +126,23 @@ public:
     }
   }
 
-private:
+  /// The same answer in every thread, since the steps have barriers.
+  Value anyIsLive(const Batch &batch, const StepContext &context,
+                  IterateOp iteration) {
+    LaneBuilder &builder = batch.builder;
+    std::vector<Scratch::Buffer> own = scratch->buffers;
+    batch.barrier();
+    LaneBuilder::Values found = {builder.isLess(builder.integer(0), 0)};
+    builder.accumulate(
+        batch.firstActive, batch.endActive, found, [&](Value position) {
+          bind(batch, position);
+          found[0] = builder.either(found[0], isLive(context, iteration));
+        });
+    batch.barrier();
+    scratch->buffers = std::move(own);
+    return found[0];
+  }
+
   /// A line that one thread makes and later uses can stay in its registers.
   void carryLines() {
     DenseMap<Operation *, size_t> phaseOf;
@@ -115,7 +155,8 @@ private:
       SmallVector<Value> &carriedIn = steps.steps[index].carriedIn;
       for (Value tensor : operandsOf(phase)) {
         size_t from = phaseOf.lookup_or(tensor.getDefiningOp(), index);
-        if (from == index || phases[from].deal != phase.deal)
+        if (from == index || phases[from].deal != phase.deal ||
+            steps.steps[from].loops != steps.steps[index].loops)
           continue;
         int64_t length = entryShape(tensor.getType())[*phase.deal.axis];
         auto during = MutableArrayRef(held).slice(from, index - from);

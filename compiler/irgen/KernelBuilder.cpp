@@ -70,13 +70,30 @@ AccessAttr KernelBuilder::functionAccess(Component component, bool isOutput) {
                          /*addable=*/isOutput, /*order=*/nullptr);
 }
 
+Value KernelBuilder::solveMass(Value dofs, int function,
+                               Operator::InverseMass side) {
+  const auto *mass = std::ranges::find(
+      masses, program.functions[function].space, &Mass::space);
+  if (side != massSide || mass == masses.end())
+    return dofs;
+  return InverseMassOp::create(
+      builder, dofs.getType(), dofs, buildValues(mass->volume, mass->rule)[0],
+      builder.getAttr<ElementAttr>(elementOf(function)));
+}
+
 Value KernelBuilder::gatherFunction(Component component) {
+  Value &dofs = gathered[component];
+  if (dofs)
+    return dofs;
   bool isField =
       program.functions[component.first].role == Function::Role::Field;
-  return GatherOp::create(
+  dofs = GatherOp::create(
       builder, functionType(component),
       argument(isField ? SlotKind::Field : SlotKind::Input, component.first),
       functionAccess(component, /*isOutput=*/false));
+  if (!isField)
+    dofs = solveMass(dofs, component.first, Operator::InverseMass::Inputs);
+  return dofs;
 }
 
 Value KernelBuilder::gatherCoordinate(int component,
@@ -320,14 +337,15 @@ void KernelBuilder::scatterOutputs(const Operator &op,
       Component component = {output, index};
       BlockType type = functionType(component);
       SmallVector<Value> &terms = contributions[component];
-      if (terms.empty()) {
-        PointwiseGraph graph;
-        terms.push_back(
-            graph.build(builder, builder.getLoc(), type, graph.constant(0))
-                .getResult(0));
-      }
+      PointwiseGraph graph;
       Value sum =
-          terms.size() == 1 ? terms[0] : AddOp::create(builder, type, terms);
+          terms.empty()
+              ? graph.build(builder, builder.getLoc(), type, graph.constant(0))
+                    .getResult(0)
+              : solveMass(terms.size() == 1
+                              ? terms[0]
+                              : AddOp::create(builder, type, terms),
+                          output, Operator::InverseMass::Outputs);
       ScatterOp::create(builder, sum, argument(SlotKind::Output, output),
                         functionAccess(component, /*isOutput=*/true));
     }
@@ -365,6 +383,8 @@ void KernelBuilder::buildMatrix(const Operator &op,
 
 void KernelBuilder::buildApply(const Operator &op, const Operator::Part &part) {
   using Stage = Operator::Part::Stage;
+  massSide = op.inverseMass;
+  masses = part.masses;
   if (part.stage != Stage::FixedTraces)
     for (int input : op.inputs)
       argument(SlotKind::Input, input);

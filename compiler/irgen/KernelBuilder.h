@@ -34,6 +34,9 @@ private:
   nir::AccessAttr functionAccess(Component component, bool isOutput);
   const Element &elementOf(int function) const;
 
+  /// Solves with the function's mass matrix, if the part has one on that side.
+  mlir::Value solveMass(mlir::Value dofs, int function,
+                        Operator::InverseMass side);
   mlir::Value gatherFunction(Component component);
   mlir::Value gatherCoordinate(int component, std::optional<int> vertex = {});
   /// The nodes' coordinates, less those of vertex 0.
@@ -73,6 +76,10 @@ private:
   mlir::func::FuncOp function;
   mlir::ImplicitLocOpBuilder builder;
   nir::KernelInfo info;
+  Operator::InverseMass massSide = Operator::InverseMass::None;
+  llvm::ArrayRef<Mass> masses;
+  /// Each is gathered, and solved for, once.
+  std::map<Component, mlir::Value> gathered;
 };
 
 } // namespace nekc

@@ -20,17 +20,41 @@ Precision::Precision(func::FuncOp function, bool single) {
   data = isApply || isSetup ? builder.getF32Type() : builder.getF64Type();
 }
 
+static void copyOperand(OpOperand &operand) {
+  OpBuilder builder(operand.getOwner());
+  Value tensor = operand.get();
+  operand.set(AddOp::create(builder, operand.getOwner()->getLoc(),
+                            tensor.getType(), tensor));
+}
+
 /// A stored tensor lives in its record, so it can be in no other.
 static void copyAliasedResults(scf::ForOp loop) {
   DenseSet<Value> stored;
   for (StoreOp store : loop.getOps<StoreOp>()) {
     Value tensor = store.getValue();
-    if (!tensor.getDefiningOp<LoadOp>() && stored.insert(tensor).second)
-      continue;
-    OpBuilder builder(store);
-    store.getValueMutable().assign(
-        AddOp::create(builder, store.getLoc(), tensor.getType(), tensor));
+    if (isa<LoadOp, IterateOp>(tensor.getDefiningOp()) ||
+        !stored.insert(tensor).second)
+      copyOperand(store.getValueMutable());
   }
+}
+
+/// An iteration's state has memory of its own. Copies fill it, just before the
+/// iteration and at the end of each step.
+static void copyStates(scf::ForOp loop) {
+  for (IterateOp iterate : loop.getOps<IterateOp>())
+    for (Operation *user :
+         {iterate.getOperation(), &iterate.getBody()->back()}) {
+      Operation *copy = user;
+      bool isCopied =
+          llvm::all_of(llvm::reverse(user->getOperands()), [&](Value tensor) {
+            copy = copy->getPrevNode();
+            return isa_and_present<AddOp>(copy) &&
+                   copy == tensor.getDefiningOp() &&
+                   copy->getNumOperands() == 1 && copy->hasOneUse();
+          });
+      if (!isCopied)
+        llvm::for_each(user->getOpOperands(), copyOperand);
+    }
 }
 
 static LogicalResult checkOperands(scf::ForOp loop, Operation *op) {
@@ -61,6 +85,10 @@ static std::optional<SlotKind> slotKindOf(Value memory) {
   if (!info || argument.getArgNumber() >= info->slots.size())
     return std::nullopt;
   return info->slots[argument.getArgNumber()].kind;
+}
+
+bool schedule::holdsTraces(Value memory) {
+  return slotKindOf(memory) >= SlotKind::Traces;
 }
 
 static LogicalResult checkMemory(scf::ForOp loop, Operation *op, Value memory,
@@ -130,7 +158,7 @@ std::optional<ElementLoop> ElementLoop::analyze(scf::ForOp loop,
     loop.emitOpError("over elements must count in steps of 1");
     return std::nullopt;
   }
-  copyAliasedResults(loop);
+  copyStates(loop);
   ElementLoop result = {loop, {}, {}, {}};
   auto sort = [&](Operation &op) -> LogicalResult {
     if (failed(checkOperands(loop, &op)))
@@ -139,11 +167,25 @@ std::optional<ElementLoop> ElementLoop::analyze(scf::ForOp loop,
       result.work.push_back(&op);
       return success();
     }
+    if (auto iterate = dyn_cast<IterateOp>(op)) {
+      for (Operation &inner : iterate.getBody()->without_terminator()) {
+        if (!isa<SweepOp, PointwiseOp, AddOp>(inner))
+          return inner.emitOpError("cannot stand in an iteration");
+        if (failed(checkOperands(loop, &inner)))
+          return failure();
+        result.work.push_back(&inner);
+      }
+      return success();
+    }
     if (!isa<LoadOp, StoreOp>(op) ||
         op.getOperands().back() != loop.getInductionVar())
       return op.emitOpError("cannot stand in a loop over elements");
     return addTransfer(result.records, &op, precision);
   };
+  for (StoreOp store : loop.getOps<StoreOp>())
+    if (failed(checkOperands(loop, store)))
+      return std::nullopt;
+  copyAliasedResults(loop);
   for (Operation &op : loop.getBody()->without_terminator())
     if (failed(sort(op)))
       return std::nullopt;

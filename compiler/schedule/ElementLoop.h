@@ -47,10 +47,13 @@ struct ElementLoop {
 
   mlir::scf::ForOp loop;
   std::vector<Record> records;
-  /// Sweeps, sums and pointwise functions.
+  /// Sweeps, sums and pointwise functions, those of iterations included.
   llvm::SmallVector<mlir::Operation *> work;
   SweepPlans plans;
 };
+
+/// Whether memory is a kernel's argument with the traces of an exchange.
+bool holdsTraces(mlir::Value memory);
 
 /// The loops of a function that write something.
 llvm::SmallVector<mlir::scf::ForOp>

@@ -303,6 +303,19 @@ void LaneBuilder::loop(Value begin, Value end, Value step, Body body) {
   body(op.getInductionVar());
 }
 
+void LaneBuilder::repeatWhile(int64_t limit, function_ref<Value()> condition,
+                              function_ref<void()> body) {
+  Type type = getI64Type();
+  auto op = scf::WhileOp::create(*this, type, integer(0));
+  InsertionGuard guard(*this);
+  Value trip = createBlock(&op.getBefore(), {}, type, getLoc())->getArgument(0);
+  Value goesOn = condition();
+  scf::ConditionOp::create(*this, both(goesOn, isLess(trip, limit)), trip);
+  trip = createBlock(&op.getAfter(), {}, type, getLoc())->getArgument(0);
+  body();
+  scf::YieldOp::create(*this, plus(trip, 1));
+}
+
 void LaneBuilder::accumulate(Value begin, Value end, Values &sums, Body body) {
   if (sums.empty())
     return loop(begin, end, integer(1), body);

@@ -124,6 +124,9 @@ public:
   /// Runs `body` on 0 to count - 1.
   void repeat(int64_t count, Body body);
   void loop(Value begin, Value end, Value step, Body body);
+  /// Runs `body` while `condition` holds, `limit` times at most.
+  void repeatWhile(int64_t limit, llvm::function_ref<Value()> condition,
+                   llvm::function_ref<void()> body);
   /// A loop whose body updates `sums`.
   void accumulate(Value begin, Value end, Values &sums, Body body);
   /// A null condition is false.

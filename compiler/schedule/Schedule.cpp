@@ -61,6 +61,29 @@ int64_t schedule::countInstructions(Ops ops, SweepPlans &plans) {
   return count;
 }
 
+void Schedule::addInRuns(Ops ops, function_ref<void(Ops)> add) {
+  while (!ops.empty()) {
+    Operation *parent = ops.front()->getParentOp();
+    Ops run = ops.take_while(
+        [&](Operation *op) { return op->getParentOp() == parent; });
+    ops = ops.drop_front(run.size());
+    auto iteration = dyn_cast<IterateOp>(parent);
+    if (!iteration) {
+      add(run);
+      continue;
+    }
+    // The copies to the state wait until all else has read it.
+    size_t first = steps.size(), copies = iteration.getNumResults();
+    if (run.size() > copies)
+      add(run.drop_back(copies));
+    for (Operation *copy : run.take_back(copies))
+      add(copy);
+    for (Step &step : llvm::drop_begin(steps, first))
+      step.loops.insert(step.loops.begin(), loops.size());
+    loops.push_back({0, 1, first, steps.size() - 1, iteration});
+  }
+}
+
 namespace {
 
 class Scheduler {
@@ -68,12 +91,20 @@ public:
   explicit Scheduler(SweepPlans &plans) : plans(plans) {}
 
   Schedule buildPlain(Ops ops) {
-    for (Operation *op : ops)
-      addAlone(op);
+    schedule.addInRuns(ops, [&](Ops run) {
+      for (Operation *op : run)
+        addAlone(op);
+    });
     return std::move(schedule);
   }
 
   Schedule build(Ops ops, int64_t maxUnrolled) {
+    schedule.addInRuns(ops, [&](Ops run) { add(run, maxUnrolled); });
+    return std::move(schedule);
+  }
+
+private:
+  void add(Ops ops, int64_t maxUnrolled) {
     if (instructions(ops) <= maxUnrolled &&
         llvm::none_of(ops, [&](Operation *op) { return isLarge(op); })) {
       addStep(ops);
@@ -90,10 +121,8 @@ public:
               addAlone(op);
           });
     }
-    return std::move(schedule);
   }
 
-private:
   /// Splits a list wherever the key changes.
   static void forEachRun(Ops ops, function_ref<int64_t(Operation *)> keyOf,
                          function_ref<void(Ops, int64_t)> visit) {

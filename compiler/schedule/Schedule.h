@@ -8,12 +8,13 @@
 namespace nekc::schedule {
 
 struct Schedule {
-  /// A loop over one axis of all the tensors computed in it.
+  /// A loop over one axis of all the tensors computed in it, or an iteration.
   struct Loop {
     int axis = 0;
     int64_t extent = 1;
     /// The steps inside it.
     size_t firstStep = 0, lastStep = 0;
+    nir::IterateOp iteration = {};
   };
 
   /// Straight-line code, unrolled along the axes that no loop runs over; or a
@@ -28,6 +29,12 @@ struct Schedule {
     /// Tensors of earlier steps that reach this one in registers.
     llvm::SmallVector<mlir::Value> carriedIn = {};
   };
+
+  /// Calls `add` on each run of `ops` whose order may change, to add its steps,
+  /// and puts the iterations' loops around those.
+  void
+  addInRuns(llvm::ArrayRef<mlir::Operation *> ops,
+            llvm::function_ref<void(llvm::ArrayRef<mlir::Operation *>)> add);
 
   std::vector<Loop> loops;
   std::vector<Step> steps;

@@ -101,7 +101,8 @@ SmallVector<int64_t> Scratch::stridesFor(Value tensor, size_t depth) const {
       schedule.steps[stepOf.lookup(tensor.getDefiningOp())];
   SmallVector<int64_t> strides(shape.size(), 1);
   for (size_t loop : ArrayRef(step.loops).take_front(depth))
-    strides[schedule.loops[loop].axis] = 0;
+    if (!schedule.loops[loop].iteration)
+      strides[schedule.loops[loop].axis] = 0;
 
   int64_t next = 1;
   for (auto [stride, extent] : llvm::reverse(llvm::zip_equal(strides, shape))) {
@@ -121,7 +122,11 @@ bool Scratch::canOverwrite(Value old, Value tensor,
   Lifetime before = lifetimeOf(old), after = lifetimeOf(tensor);
   if (schedule.steps[step].hasOwnLoops || before.depth != after.depth ||
       placements.at(old).strides != wanted.strides ||
-      before.lastStep < after.firstStep || before.lastUse > step)
+      before.lastStep < after.firstStep || before.lastUse > step ||
+      old.getParentBlock() != tensor.getParentBlock() ||
+      llvm::any_of(old.getUsers(), [&](Operation *user) {
+        return user->getBlock() != old.getParentBlock();
+      }))
     return false;
 
   // Within loops that they share, no one may repeat `old` along an axis.
@@ -153,12 +158,34 @@ void Scratch::place(Value tensor) {
   placements[tensor] = placement;
 }
 
+void Scratch::placeState(OpOperand &state) {
+  auto iteration = cast<IterateOp>(state.getOwner());
+  unsigned index = state.getOperandNumber();
+  Value init = iteration.getInits()[index], result = iteration.getResult(index);
+  size_t last =
+      std::ranges::find(schedule.loops, iteration, &Schedule::Loop::iteration)
+          ->lastStep;
+  Placement placement = {buffers.size(), 0,
+                         computeStrides(entryShape(init.getType()))};
+  buffers.push_back({entryCount(init.getType()), lifetimeOf(init).firstStep,
+                     std::max(last, lifetimeOf(result).lastStep)});
+  Block *body = iteration.getBody();
+  for (Value tensor : {init, result, body->back().getOperand(index),
+                       Value(body->getArgument(index))})
+    placements[tensor] = placement;
+}
+
 void Scratch::addTemporaries() {
   for (auto [index, step] : llvm::enumerate(schedule.steps))
     for (Operation *op : step.ops)
-      for (Value tensor : op->getResults())
-        if (!placements.contains(tensor) && lifetimeOf(tensor).lastUse != index)
+      for (Value tensor : op->getResults()) {
+        if (placements.contains(tensor))
+          continue;
+        if (llvm::any_of(tensor.getUsers(), llvm::IsaPred<IterateOp>))
+          placeState(*tensor.use_begin());
+        else if (lifetimeOf(tensor).lastUse != index)
           place(tensor);
+      }
 }
 
 int64_t Scratch::allocate(int64_t alignment) {

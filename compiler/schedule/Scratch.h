@@ -83,6 +83,8 @@ private:
   Users usersInMemory(mlir::Value tensor) const;
   Lifetime lifetimeOf(mlir::Value tensor) const;
   void place(mlir::Value tensor);
+  /// One buffer holds a state before, during and after its iteration.
+  void placeState(mlir::OpOperand &state);
   llvm::SmallVector<int64_t> stridesFor(mlir::Value tensor, size_t depth) const;
   bool canOverwrite(mlir::Value old, mlir::Value tensor,
                     const Placement &wanted) const;

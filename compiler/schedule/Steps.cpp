@@ -1,6 +1,7 @@
 #include "schedule/Steps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -31,6 +32,17 @@ static void emitStep(const StepContext &context, const Schedule::Step &step,
   context.pacer.finish();
 }
 
+Value schedule::isLive(const StepContext &context, nir::IterateOp iteration) {
+  LaneBuilder &builder = context.builder;
+  Value flags = arith::CmpFOp::create(
+      builder, arith::CmpFPredicate::ONE,
+      builder.read(context.scratch.viewOf(builder, iteration.getResult(0))),
+      builder.number(0));
+  if (builder.width() == 1)
+    return flags;
+  return vector::ReductionOp::create(builder, vector::CombiningKind::OR, flags);
+}
+
 static void emitSteps(const StepContext &context,
                       ArrayRef<Schedule::Loop> loops,
                       ArrayRef<Schedule::Step> steps, const Nest &nest) {
@@ -44,6 +56,16 @@ static void emitSteps(const StepContext &context,
     }
     const Schedule::Loop &inner = loops[step.loops[nest.depth]];
     size_t count = inner.lastStep - inner.firstStep + 1;
+    if (inner.iteration) {
+      Nest deeper = nest;
+      ++deeper.depth;
+      builder.repeatWhile(
+          nir::IterateOp(inner.iteration).getLimit(),
+          [&] { return isLive(context, inner.iteration); },
+          [&] { emitSteps(context, loops, steps.take_front(count), deeper); });
+      steps = steps.drop_front(count);
+      continue;
+    }
     builder.repeat(inner.extent, [&](Value index) {
       Nest deeper = {
           nest.indices,

@@ -25,6 +25,9 @@ struct StepContext {
 /// All steps, one after another, in their loops.
 void emitSchedule(const StepContext &context, const Schedule &schedule);
 
+/// Whether any lane needs another step.
+mlir::Value isLive(const StepContext &context, nir::IterateOp iteration);
+
 /// `indices` has the position along each axis that is not unrolled, and null
 /// for the others.
 void emitStraightLine(const StepContext &context, const Schedule::Step &step,

@@ -272,14 +272,6 @@ static Value buildRow(ImplicitLocOpBuilder &builder, Value coefficient) {
                     arrayType(blockType(coefficient), copy.resultShape));
 }
 
-/// DoFs by points.
-static Table tabulateTransposed(const Evaluation &evaluation,
-                                const Rule &rule) {
-  Table table = tabulate(evaluation, rule);
-  return submatrix(table, llvm::to_vector_of<int>(llvm::seq(table.columns)),
-                   /*transposed=*/true);
-}
-
 using ByTest =
     std::map<std::pair<Rule, Evaluation>, SmallVector<const Product *>>;
 
@@ -298,15 +290,15 @@ static Entries buildQuadrature(ImplicitLocOpBuilder &builder, BlockType like,
     for (const Product *product : products) {
       Expr coefficient = graph.operand(buildRow(builder, product->coefficient));
       Value trial = buildPointTable(
-          builder, tabulateTransposed(product->trial, rule).values,
+          builder, transposed(tabulate(product->trial, rule)).values,
           hoisted.getEntryShape());
       sum = graph.add(sum, graph.mul(coefficient, graph.operand(trial)));
     }
     Value values =
         graph.build(builder, builder.getLoc(), hoisted, sum).getResult(0);
-    terms.push_back(
-        buildSweep(builder, buildTable(builder, tabulateTransposed(test, rule)),
-                   {{columns, rows}, 1, {}}, values, type));
+    terms.push_back(buildSweep(
+        builder, buildTable(builder, transposed(tabulate(test, rule))),
+        {{columns, rows}, 1, {}}, values, type));
   }
 
   Entries result = {buildSum(builder, type, terms)};

@@ -38,7 +38,17 @@ static void cloneForElement(OpBuilder &builder, Operation *op,
   state.addAttributes(op->getAttrs());
   for (Region &region : op->getRegions())
     region.cloneInto(state.addRegion(), mapping);
-  mapping.map(op->getResults(), builder.create(state)->getResults());
+  Operation *copy = builder.create(state);
+  mapping.map(op->getResults(), copy->getResults());
+  auto narrow = [](ValueRange values) {
+    for (Value value : llvm::make_filter_range(values, isBlock))
+      value.setType(blockType(value).withElementCount(1));
+  };
+  if (auto iterate = dyn_cast<IterateOp>(copy)) {
+    narrow(iterate.getBody()->getArguments());
+    for (Operation &inner : iterate.getOps())
+      narrow(inner.getResults());
+  }
 }
 
 static std::pair<Value, Value> buildRange(ImplicitLocOpBuilder &builder,
@@ -123,8 +133,9 @@ struct LowerToElementsPass
       classes.insert(op);
       if (isa<ScatterOp>(op))
         classes.unionSets(function, op);
-      for (Value operand : llvm::make_filter_range(op->getOperands(), isBlock))
-        classes.unionSets(op, operand.getDefiningOp());
+      for (Value operand : valuesUsedBy(op))
+        if (isBlock(operand))
+          classes.unionSets(op, operand.getDefiningOp());
     }
 
     llvm::MapVector<Operation *, SmallVector<Operation *>> groups;
@@ -144,9 +155,10 @@ struct LowerToElementsPass
         op->getBlock() != &op->getParentOfType<func::FuncOp>().front())
       return op->emitOpError(
           "works on whole blocks, so it must stand outside loops and branches");
-    for (Value operand : llvm::make_filter_range(op->getOperands(), isBlock))
-      if (!operand.getDefiningOp() ||
-          isa<scf::ForOp, EmptyBlockOp>(operand.getDefiningOp()))
+    for (Value operand : valuesUsedBy(op))
+      if (isBlock(operand) &&
+          (!operand.getDefiningOp() ||
+           isa<scf::ForOp, EmptyBlockOp>(operand.getDefiningOp())))
         return op->emitOpError("needs blocks that come from memory, or from "
                                "other operations on whole blocks");
     return success();

@@ -116,6 +116,8 @@ private:
     for (Value operand : llvm::make_filter_range(op->getOperands(), isBlock))
       if (!tensors.contains({operand, 0}))
         return op->emitOpError("needs blocks that are made in its own loop");
+    if (auto iterate = dyn_cast<IterateOp>(op))
+      return lowerIteration(iterate, lowered);
 
     for (field = 0; field < blockType(op->getResult(0)).getFieldCount();
          ++field) {
@@ -125,6 +127,36 @@ private:
       for (auto [block, tensor] : llvm::zip_equal(op->getResults(), results))
         tensors[{block, field}] = tensor;
     }
+    return success();
+  }
+
+  LogicalResult lowerIteration(IterateOp op, scf::ForOp lowered) {
+    auto tensorsOf = [&](ValueRange blocks) {
+      return llvm::map_to_vector(
+          blocks, [&](Value block) { return tensors.lookup({block, 0}); });
+    };
+    auto adopt = [&](ValueRange blocks, ValueRange values) {
+      for (auto [block, tensor] : llvm::zip_equal(blocks, values))
+        tensors[{block, 0}] = tensor;
+    };
+    SmallVector<Value> inits = tensorsOf(op.getInits());
+    auto copy = IterateOp::create(builder, ValueRange(inits).getTypes(), inits,
+                                  op.getLimit());
+    adopt(op.getResults(), copy.getResults());
+    OpBuilder::InsertionGuard guard(builder);
+    adopt(op.getBody()->getArguments(),
+          builder
+              .createBlock(&copy.getRegion(), {}, copy.getResultTypes(),
+                           SmallVector<Location>(inits.size(), op.getLoc()))
+              ->getArguments());
+    for (Operation &inner :
+         llvm::make_early_inc_range(op.getBody()->without_terminator()))
+      if (failed(lower(&inner, lowered)))
+        return failure();
+    SmallVector<Value> next = tensorsOf(op.getBody()->back().getOperands());
+    if (llvm::is_contained(next, Value()))
+      return op.emitOpError("needs blocks that are made in its own loop");
+    ContinueOp::create(builder, next);
     return success();
   }
 

@@ -17,6 +17,23 @@ def ExpandShorthand : NirPass<"nir-expand-shorthand"> {
   ];
 }
 
+def ExpandInverseMass : NirPass<"nir-expand-inverse-mass"> {
+  let summary = "Choose how to solve with element mass matrices";
+  let description = [{
+    | Where | Method |
+    |---|---|
+    | the volume is constant | the reference cell's inverse |
+    | as many points as DoFs | `B^-1 diag(1 / (w J)) B^-T`, by sweeps |
+    | elsewhere | conjugate gradients, to rounding |
+
+    The iteration works in an orthonormal basis, and is preconditioned by the mass
+    matrix of `1 / J`. An element that has not converged after 1000 steps gets NaNs.
+  }];
+  let options = [
+    Option<"single", "single", "bool", "false", "Stop at the rounding of f32">
+  ];
+}
+
 def ChooseAlgorithm : NirPass<"nir-choose-algorithm"> {
   let summary = "Choose between quadrature points and orthonormal modes";
   let description = [{
@@ -120,5 +137,14 @@ def SimplifySweeps : NirPass<"nir-simplify-sweeps"> {
   let description = [{
     A collocated basis needs no interpolation. `B^T a + B^T b` becomes
     `B^T (a + b)`, and the sums that remain become the `init` of a sweep.
+  }];
+}
+
+def FoldSweeps : NirPass<"nir-fold-sweeps"> {
+  let summary = "Multiply a result's last tables into those before them";
+  let description = [{
+    A square table moves back through sums, and through sweeps along other axes,
+    wherever that saves instructions. So a reference cell's inverse mass matrix
+    becomes part of the volume and lifting matrices.
   }];
 }

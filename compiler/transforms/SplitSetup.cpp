@@ -32,7 +32,7 @@ static DenseSet<Value> findInputValues(func::FuncOp function,
         (slot.kind == SlotKind::Field && !(hasInput && storesFields)))
       values.insert(argument);
   for (Operation &op : function.getOps())
-    if (llvm::any_of(op.getOperands(),
+    if (llvm::any_of(valuesUsedBy(&op),
                      [&](Value operand) { return values.contains(operand); }))
       values.insert_range(op.getResults());
   return values;
@@ -204,7 +204,7 @@ private:
           plan.cuts.emplace_back(pointwise, std::move(cut));
         continue;
       }
-      needed.insert_range(op.getOperands());
+      needed.insert_range(valuesUsedBy(&op));
       if (double cost = transformCost(&op);
           cost > 0 && !inputs.contains(op.getResult(0))) {
         plan.cost += cost;

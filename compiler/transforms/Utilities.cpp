@@ -1,6 +1,7 @@
 #include "transforms/Utilities.h"
 
 #include "mlir/IR/Iterators.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace nekc;
@@ -10,6 +11,13 @@ void nir::eraseDeadOperations(Operation *root) {
     if (op != root && isOpTriviallyDead(op))
       op->erase();
   });
+}
+
+SetVector<Value> nir::valuesUsedBy(Operation *op) {
+  SetVector<Value> values(llvm::from_range, op->getOperands());
+  if (isa<IterateOp>(op))
+    getUsedValuesDefinedAbove(op->getRegions(), values);
+  return values;
 }
 
 Value nir::buildSum(ImplicitLocOpBuilder &builder, Type type,

@@ -18,6 +18,9 @@ llvm::SmallVector<Op> collect(mlir::Operation *root) {
   return found;
 }
 
+/// An operation's operands, and what its regions use from outside.
+llvm::SetVector<mlir::Value> valuesUsedBy(mlir::Operation *op);
+
 /// A sum of one or more terms, which are of any types with the result's
 /// extents.
 mlir::Value buildSum(mlir::ImplicitLocOpBuilder &builder, mlir::Type type,

@@ -1,6 +1,7 @@
 nekc_unit_test(element-test
   ElementTest.cpp
   EvaluationTest.cpp
+  FaceTest.cpp
   FactorizationTest.cpp
   LagrangeTest.cpp
   ModesTest.cpp

@@ -10,8 +10,8 @@
 // CHECK-LABEL: func @constant
 // CHECK:       dense<[0.666666666666666{{[0-9]*}}, 0.333333333333333{{[0-9]*}}, 0.666666666666666{{[0-9]*}}]>
 // CHECK-NOT:   nir.sweep
-// CHECK:       nir.scatter {{.*}} <record = 4, addable = true, order = [1, 2, 2, 3]>
-// CHECK-NEXT:  nir.scatter {{.*}} <record = 4, offset = 1, addable = true, order = [1, 2, 2, 3]>
+// CHECK:       nir.scatter {{.*}} <record = 4, mappable = true, addable = true, order = [1, 2, 2, 3]>
+// CHECK-NEXT:  nir.scatter {{.*}} <record = 4, offset = 1, mappable = true, addable = true, order = [1, 2, 2, 3]>
 func.func @constant(%scale: f64, %y: !nir.array) {
   %ones = arith.constant dense<1.0> : tensor<2xf64>
   %weights = nir.point_table weights %ones : tensor<2xf64> to tensor<2xf64>
@@ -28,7 +28,7 @@ func.func @constant(%scale: f64, %y: !nir.array) {
 // CHECK-LABEL: func @blocks
 // CHECK:       nir.sweep
 // CHECK-NOT:   nir.sweep
-// CHECK:       nir.scatter {{.*}} <record = 5, addable = true,
+// CHECK:       nir.scatter {{.*}} <record = 5, mappable = true, addable = true,
 // CHECK-SAME:    order = [1, 2, 0, 0, 1, 2, 3, 4, 0, 0, 3, 4, 0, 0, 1, 3, 0, 0, 0, 0, 2, 4, 0, 0]>
 func.func @blocks(%k: !p, %y: !nir.array) {
   nir.matrix(%k, %k, %k) [
@@ -41,7 +41,7 @@ func.func @blocks(%k: !p, %y: !nir.array) {
 
 // CHECK-LABEL: func @zero
 // CHECK:       arith.constant 0.0
-// CHECK:       nir.scatter {{.*}} <record = 1, addable = true, order = [0, 0]>
+// CHECK:       nir.scatter {{.*}} <record = 1, mappable = true, addable = true, order = [0, 0]>
 func.func @zero(%y: !nir.array) {
   nir.matrix() [] into %y as 1 by 2 like !u
   return
