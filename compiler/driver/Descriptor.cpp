@@ -3,6 +3,7 @@
 #include "driver/Descriptor.h"
 
 #include "element/Face.h"
+#include "element/Sharing.h"
 #include "nek_module.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -107,6 +108,8 @@ private:
   Record<nek_face> describeFace(ArrayRef<int> vertices);
   Record<nek_face_set> describeFaceSet(const FaceSet &set);
   Record<nek_exchange> describeExchange(const Exchange &exchange);
+  Record<nek_sharing> describeSharing(const std::optional<Element> &element);
+  Record<nek_cell> describeCell(const Element &geometry);
   Record<nek_block> describeBlock(size_t index);
   Record<nek_function> describeFunction(const Function &function);
   Record<nek_param> describeParam(const Param &param);
@@ -149,6 +152,7 @@ private:
   const Program &program;
   llvm::Module &module;
   llvm::LLVMContext &context;
+  Layouts layouts;
 };
 
 } // namespace
@@ -215,6 +219,59 @@ DescriptorBuilder::describeExchange(const Exchange &exchange) {
       .point(&nek_exchange::points, numbers(points.values));
 }
 
+Record<nek_sharing>
+DescriptorBuilder::describeSharing(const std::optional<Element> &element) {
+  Record<nek_sharing> record(context);
+  if (!element)
+    return record;
+  if (std::optional<std::string> obstacle = whyDiscontinuous(*element))
+    return record.point(&nek_sharing::obstacle, string(*obstacle));
+
+  std::vector<int> starts = {0};
+  std::vector<int32_t> allLayouts, dofs;
+  std::vector<int8_t> signs;
+  std::vector<Entity> all = entities(element->shape);
+  for (int orientation : llvm::seq(NEK_ORIENTATIONS))
+    for (const Entity &entity : all) {
+      int size = static_cast<int>(entity.size());
+      Entity oriented = entity;
+      if (nek_has_orientation(size, orientation))
+        for (int i : llvm::seq(size))
+          oriented[i] = entity[nek_oriented_vertex(size, orientation, i)];
+      SharedDofs shared = layouts.find(*element, oriented);
+      allLayouts.push_back(shared.layout);
+      llvm::append_range(dofs, shared.dofs);
+      llvm::append_range(signs, shared.signs);
+      if (orientation == 0)
+        starts.push_back(static_cast<int>(dofs.size()));
+    }
+  if (!llvm::is_contained(signs, -1))
+    signs.clear();
+  return record.point(&nek_sharing::starts, integers(starts))
+      .point(&nek_sharing::layouts, numbers(allLayouts))
+      .point(&nek_sharing::dofs, numbers(dofs))
+      .point(&nek_sharing::signs, numbers(signs));
+}
+
+Record<nek_cell> DescriptorBuilder::describeCell(const Element &geometry) {
+  std::vector<int> vertexNodes(vertices(geometry.shape).size());
+  for (auto [vertex, node] : llvm::enumerate(vertexNodes))
+    node = nodeAtVertex(geometry, static_cast<int>(vertex)).value();
+  std::vector<Entity> allEdges = edges(geometry.shape);
+  std::vector<int32_t> allTurns;
+  for (const std::vector<int> &turn : turns(geometry))
+    llvm::append_range(allTurns, turn);
+  return Record<nek_cell>(context)
+      .set(&nek_cell::n_vertices, vertexNodes.size())
+      .point(&nek_cell::vertex_nodes, integers(vertexNodes))
+      .set(&nek_cell::n_edges, allEdges.size())
+      .point(&nek_cell::edges,
+             records(allEdges.size(),
+                     [&](size_t i) { return describeFace(allEdges[i]); }))
+      .set(&nek_cell::n_turns, allTurns.size() / dofCount(geometry))
+      .point(&nek_cell::turns, numbers(allTurns));
+}
+
 Record<nek_block> DescriptorBuilder::describeBlock(size_t index) {
   const Block &block = program.blocks[index];
   std::vector<double> affineVertices;
@@ -227,8 +284,9 @@ Record<nek_block> DescriptorBuilder::describeBlock(size_t index) {
     return Record<nek_element>(context)
         .set(&nek_element::n_dofs, abi.localDofs(index, space))
         .nest(&nek_element::nodes,
-              describeKernel(abi.findKernel(Target::Cpu, KernelRole::Nodes,
-                                            index, space)));
+              describeKernel(
+                  abi.findKernel(Target::Cpu, KernelRole::Nodes, index, space)))
+        .nest(&nek_element::sharing, describeSharing(block.elements[space]));
   };
   const KernelInfo *jacobian =
       abi.findKernel(Target::Cpu, KernelRole::Jacobian, index);
@@ -242,6 +300,7 @@ Record<nek_block> DescriptorBuilder::describeBlock(size_t index) {
              records(program.spaces.size(), describeElement))
       .nest(&nek_block::jacobian, describeKernel(jacobian))
       .set(&nek_block::n_samples, jacobian ? jacobian->storedValues : 0)
+      .nest(&nek_block::cell, describeCell(block.geometry))
       .set(&nek_block::n_faces, faces(block.shape).size())
       .point(&nek_block::faces,
              records(faces(block.shape).size(), [&](size_t i) {

@@ -17,6 +17,7 @@ nekc_library(nekc-element
   Precise.cpp
   Projection.cpp
   Quadrature.cpp
+  Sharing.cpp
   SimplexRules.cpp
   Sweep.cpp)
 target_link_libraries(nekc-element PRIVATE Eigen3::Eigen)

@@ -88,6 +88,36 @@ typedef struct nek_kernel {
   int64_t shared_bytes; /* its dynamic shared memory */
 } nek_kernel;
 
+/* A cell's entities are its vertices, then its edges, then its faces. An
+   orientation lists an entity's vertices in another lattice order. A vertex has
+   orientation 0, an edge 0 and 2, a triangle 0 to 5 and a quadrilateral all. */
+#define NEK_ORIENTATIONS 8
+
+/* Which of the entity's vertices an orientation lists in place i. */
+static inline int nek_oriented_vertex(int n_vertices, int orientation, int i) {
+  const int first = orientation / 2;
+  const int step = orientation % 2 && (i == 1 || i == 2) ? 3 - i : i;
+  return n_vertices == 3 ? (first + step) % 3 : first ^ step;
+}
+
+static inline int nek_has_orientation(int n_vertices, int orientation) {
+  return orientation < 2 * n_vertices &&
+         (n_vertices > 2 || orientation % 2 == 0);
+}
+
+/* The DoFs inside each entity. Let two cells list an entity's vertices alike,
+   each in some orientation. They conform there if their layouts are equal, and
+   then their DoFs, times their signs, are the same one by one. A face's layout
+   covers its edges. */
+typedef struct nek_sharing {
+  /* Why the space cannot be continuous. Unless this is null, all else is. */
+  const char *obstacle;
+  const int64_t *starts;  /* [entity], of its DoFs; and their number in all */
+  const int32_t *layouts; /* [orientation][entity] */
+  const int32_t *dofs;    /* [orientation][entity][dof] */
+  const int8_t *signs;    /* likewise; null if all are 1 */
+} nek_sharing;
+
 /* A space on one block. Its kernel, and the block's, run on the CPU in double
    precision, whatever the module's targets and precision. */
 typedef struct nek_element {
@@ -95,14 +125,29 @@ typedef struct nek_element {
   /* (coordinates, output): the nodes' positions, as dim components in the
      elementwise layout. Modal spaces have none. */
   nek_kernel nodes;
+  nek_sharing sharing;
 } nek_element;
 
 /* A face of a reference cell. Its vertices are numbers in the cell's lattice
-   order, ascending, which is the face's own lattice order too. */
+   order, ascending, which is the face's own lattice order too. A triangle
+   collapses at its last vertex. */
 typedef struct nek_face {
   int64_t n_vertices;
   int64_t vertices[4];
 } nek_face;
+
+/* The rest of a block's reference cell. */
+typedef struct nek_cell {
+  int64_t n_vertices;
+  const int64_t *vertex_nodes; /* the geometry's node at each vertex */
+  int64_t n_edges;             /* 0 below three dimensions */
+  const nek_face *edges;
+  /* Where there are triangular faces: the rotations that keep the geometry's
+     nodes, the identity first. Node i of a turned element is the node that the
+     element had at turns[turn * n_nodes + i]. */
+  int64_t n_turns;
+  const int32_t *turns;
+} nek_cell;
 
 typedef struct nek_block {
   const char *name;
@@ -117,6 +162,7 @@ typedef struct nek_block {
   int64_t n_samples;
   int64_t n_faces;
   const nek_face *faces;
+  nek_cell cell;
 } nek_block;
 
 typedef enum nek_face_kind {

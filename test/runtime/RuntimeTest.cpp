@@ -124,7 +124,8 @@ protected:
   }
 
   std::array<const char *, 4> spaces = {"element", "points", "V", "K"};
-  std::array<nek_element, 4> elements = {{{1, {}}, {0, {}}, {1, {}}, {1, {}}}};
+  std::array<nek_element, 4> elements = {
+      {{1, {}, {}}, {0, {}, {}}, {1, {}, {}}, {1, {}, {}}}};
   std::array<nek_function, 4> functions = {{{"u", NEK_TRIAL, kV, 1},
                                             {"v", NEK_TEST, kV, 1},
                                             {"early", NEK_FIELD, kK, 1},
@@ -151,7 +152,8 @@ protected:
                      .jacobian = describe(jacobian, jacobianSlots),
                      .n_samples = 1,
                      .n_faces = 0,
-                     .faces = nullptr};
+                     .faces = nullptr,
+                     .cell = {}};
   nek_part onBlock = {.block = 0,
                       .stage = NEK_STAGE_OUTPUT,
                       .selection = -1,
