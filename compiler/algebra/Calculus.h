@@ -48,6 +48,19 @@ bool isAffine(const Graph &graph, llvm::ArrayRef<Expr> roots,
 std::vector<uint64_t> fingerprints(const Graph &graph,
                                    llvm::ArrayRef<Expr> roots);
 
+/// The same numbers, for many questions about one growing graph.
+class Fingerprints {
+public:
+  explicit Fingerprints(const Graph &graph) : graph(graph) {}
+
+  /// That of factor * expr.
+  uint64_t of(Expr expr, double factor = 1);
+
+private:
+  const Graph &graph;
+  std::vector<uint64_t> known;
+};
+
 } // namespace nekc::algebra
 
 #endif // NEKC_ALGEBRA_CALCULUS_H

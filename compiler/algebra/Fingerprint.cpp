@@ -14,6 +14,7 @@ namespace {
 
 /// Not the Mersenne prime next to it, modulo which 2^61 x would equal x.
 constexpr uint64_t kPrime = (uint64_t{1} << 61U) - 31;
+constexpr uint64_t kHalf = (kPrime + 1) / 2;
 
 uint64_t plus(uint64_t a, uint64_t b) { return (a + b) % kPrime; }
 uint64_t minus(uint64_t a, uint64_t b) { return plus(a, kPrime - b); }
@@ -43,7 +44,6 @@ uint64_t ofConstant(double value) {
   if (!std::isfinite(value))
     return indeterminate(Op::Constant, {std::bit_cast<uint64_t>(value)});
   constexpr int kDigits = std::numeric_limits<double>::digits;
-  constexpr uint64_t kHalf = (kPrime + 1) / 2;
   int exponent = 0;
   auto integer = static_cast<uint64_t>(
       std::ldexp(std::frexp(std::abs(value), &exponent), kDigits));
@@ -51,6 +51,10 @@ uint64_t ofConstant(double value) {
   uint64_t magnitude =
       times(integer, power(exponent < 0 ? kHalf : 2, std::abs(exponent)));
   return value < 0 ? minus(0, magnitude) : magnitude;
+}
+
+uint64_t magnitudeOf(uint64_t a) {
+  return indeterminate(Op::Abs, {times(a, a)});
 }
 
 uint64_t fingerprint(const Node &node, llvm::ArrayRef<uint64_t> x) {
@@ -71,7 +75,12 @@ uint64_t fingerprint(const Node &node, llvm::ArrayRef<uint64_t> x) {
     return x[1] == 0 ? indeterminate(Op::Div, x)
                      : times(x[0], power(x[1], kPrime - 2));
   case Op::Abs:
-    return indeterminate(Op::Abs, {times(x[0], x[0])});
+    return magnitudeOf(x[0]);
+  case Op::Min:
+    return times(kHalf,
+                 minus(plus(x[0], x[1]), magnitudeOf(minus(x[0], x[1]))));
+  case Op::Max:
+    return times(kHalf, plus(plus(x[0], x[1]), magnitudeOf(minus(x[0], x[1]))));
   case Op::Select:
     // What holds for b + c (a - b) with any c holds where c is 0 or 1.
     return plus(x[2], times(x[0], minus(x[1], x[2])));
@@ -88,6 +97,17 @@ std::vector<uint64_t> fingerprints(const Graph &graph,
                              [&](Expr expr, llvm::ArrayRef<uint64_t> operands) {
                                return fingerprint(graph[expr], operands);
                              });
+}
+
+uint64_t Fingerprints::of(Expr expr, double factor) {
+  while (known.size() <= expr) {
+    const Node &node = graph[known.size()];
+    llvm::SmallVector<uint64_t, 3> operands;
+    for (Expr operand : node.operands)
+      operands.push_back(known[operand]);
+    known.push_back(fingerprint(node, operands));
+  }
+  return times(ofConstant(factor), known[expr]);
 }
 
 } // namespace nekc::algebra

@@ -119,6 +119,9 @@ private:
             .hint("do the arithmetic inside `inverse_mass`");
         return Invalid();
       }
+      // Each integral of the one is looked for among the other's.
+      if (!context.spend(first->parts.size() * second->parts.size(), place()))
+        return Invalid();
       return combine(graph, sign, *first, *second);
     }
     if (involves<Form>() && involves<Tensor>()) {

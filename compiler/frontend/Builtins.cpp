@@ -9,19 +9,11 @@ Builtin constantBuiltin(llvm::StringRef name, Value value) {
           [value = std::move(value)](const Call &) { return value; }};
 }
 
-Builtin unsupportedBuiltin(llvm::StringRef name, llvm::StringRef what) {
-  return {name, std::nullopt, [what](const Call &call) {
-            return call.context.fail(call.range,
-                                     "`{0}`, {1}, is not supported yet",
-                                     call.name, what);
-          }};
-}
-
 llvm::ArrayRef<Builtin> builtins() {
   static const Builtins kSorted = [] {
     Builtins all;
     for (auto *group :
-         {scalarFunctions, tensorFunctions, spatialFunctions,
+         {scalarFunctions, tensorFunctions, spatialFunctions, faceFunctions,
           discretisationFunctions, formFunctions, operatorFunctions})
       llvm::append_range(all, group());
     std::ranges::sort(all, {}, &Builtin::name);

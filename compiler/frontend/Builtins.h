@@ -45,13 +45,11 @@ using Builtins = std::vector<Builtin>;
 /// A name that always has this value.
 Builtin constantBuiltin(llvm::StringRef name, Value value);
 
-/// A name of the language that nekc cannot compile; using it is an error.
-Builtin unsupportedBuiltin(llvm::StringRef name, llvm::StringRef what);
-
 /// By subject; each has a file of its own.
 Builtins scalarFunctions();
 Builtins tensorFunctions();
 Builtins spatialFunctions();
+Builtins faceFunctions();
 Builtins discretisationFunctions();
 Builtins formFunctions();
 Builtins operatorFunctions();

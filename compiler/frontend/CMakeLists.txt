@@ -10,21 +10,28 @@ nekc_library(nekc-frontend
   Discretisation.cpp
   DiscretisationFunctions.cpp
   Evaluator.cpp
+  FaceFunctions.cpp
+  Flux.cpp
   Forms.cpp
   Frontend.cpp
+  InteriorFaces.cpp
   Lexer.cpp
   Names.cpp
   NodeList.cpp
   Operations.cpp
   Parser.cpp
+  Parts.cpp
   PullBack.cpp
   RuleChoice.cpp
   ScalarFunctions.cpp
   Sources.cpp
   SpatialFunctions.cpp
+  Splitting.cpp
   Symbols.cpp
   Syntax.cpp
   Tensor.cpp
   TensorFunctions.cpp
+  Traces.cpp
   Value.cpp
+  VertexCover.cpp
   LINK nekc-algebra nekc-element)

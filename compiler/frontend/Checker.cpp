@@ -4,11 +4,13 @@
 
 #include "frontend/BlockKeys.h"
 #include "frontend/Discretisation.h"
+#include "frontend/InteriorFaces.h"
 #include "frontend/Limits.h"
 #include "frontend/Operations.h"
-#include "frontend/PullBack.h"
 
 #include "llvm/ADT/DenseSet.h"
+
+#include <list>
 
 namespace nekc::frontend {
 namespace {
@@ -27,8 +29,11 @@ struct Assembly {
   /// The operators that have had an integral on some block.
   llvm::DenseSet<const Declaration *> integrated;
 
-  /// By the position of a diagonal: the blocks of the operator that it is of.
-  std::map<size_t, std::vector<Operator::Part>> actions;
+  /// By the position of a diagonal: the operator that it is of.
+  std::map<size_t, Operator> actions;
+  /// By an operator's position.
+  std::map<size_t, std::vector<InteriorForm>> interiors;
+  BlockConstants blockConstants;
 
   struct Sighting {
     Signature signature;
@@ -54,8 +59,8 @@ public:
                Diagnostics &diagnostics)
       : assembly(assembly), names(assembly.names), program(assembly.program),
         declaration(declaration),
-        context(diagnostics, assembly.sources, program.functions,
-                static_cast<int>(names.functions().size())),
+        context(diagnostics, assembly.sources, assembly.blockConstants,
+                program.functions, static_cast<int>(names.functions().size())),
         evaluator(names, declaration, context) {}
 
   /// Returns whether it is worth going on to the next block.
@@ -67,8 +72,9 @@ public:
 
     Block &block = program.blocks.emplace_back(std::move(*keys));
     block.position = assembly.sources.positionOf(declaration.name);
-    PullBack pullBack(program, block, context);
-    block.jacobianDeterminant = pullBack.jacobianDeterminant();
+    writer.emplace(program, static_cast<int>(program.blocks.size()) - 1,
+                   context);
+    block.jacobianDeterminant = writer->pullBack.jacobianDeterminant();
     block.elements = {Element{block.shape, Family::Lagrange, {}},
                       existingElement({kPointsSpace, std::nullopt})};
 
@@ -83,9 +89,32 @@ public:
       else if (next.isFunction() || next.kind == TokenKind::Param)
         checkInput(next);
       else if (assembly.selected.contains(&next) && evaluator.covers(next))
-        checkOperator(next, pullBack);
+        checkOperator(next);
     }
     return !context.isAbandoned();
+  }
+
+  bool hasInteriorFaces() const { return !withInteriorFaces.empty(); }
+
+  /// Once all blocks have run, and it is known what differs between them.
+  void collectInteriorFaces() {
+    if (program.blocks.size() > 1) {
+      context.isAcrossBlocks = true;
+      evaluator.forgetValues();
+    }
+    for (const Declaration *declared : withInteriorFaces) {
+      std::optional<Operation> operation = operationOf(*declared);
+      if (!operation)
+        continue;
+      if (operation->ports.outputs.empty())
+        testAsNumber(*operation);
+      InteriorForm form = {&*writer, {}};
+      std::ranges::copy_if(operation->form.parts,
+                           std::back_inserter(form.integrals),
+                           &Form::Part::isInterior);
+      assembly.interiors[assembly.selected.at(declared)].push_back(
+          std::move(form));
+    }
   }
 
 private:
@@ -211,43 +240,56 @@ private:
     return false;
   }
 
-  void checkOperator(const Declaration &declared, PullBack &pullBack) {
+  std::optional<Operation> operationOf(const Declaration &declared) {
     Operand value = {evaluator.valueOf(declared), declared.value->range};
     if (value.isInvalid())
-      return;
+      return std::nullopt;
     std::optional<Ports> ports =
         evaluator.portsOf(names.reachOf(declared), value.range);
-    std::optional<Operation> operation =
-        ports ? asOperation(context, value, *ports) : std::nullopt;
+    return ports ? asOperation(context, value, *ports) : std::nullopt;
+  }
+
+  /// Gives each element its share of a form without test functions.
+  void testAsNumber(Operation &operation) {
+    Graph &graph = context.graph();
+    Expr output = testAgainstValue(
+        context, Tensor::scalar(graph.constant(1)), kElementSpace,
+        *program.blocks[writer->block].elements[kElementSpace],
+        operation.ports);
+    for (Form::Part &part : operation.form.parts) {
+      Expr share = output;
+      if (part.isInterior()) {
+        Expr plus = context.symbols.onPlusSide(output).front();
+        Expr both = graph.add(plus, context.symbols.swapSides(plus).front());
+        share = graph.div(both, graph.constant(2));
+      }
+      part.integrand = graph.mul(part.integrand, share);
+    }
+  }
+
+  void checkOperator(const Declaration &declared) {
+    std::optional<Operation> operation = operationOf(declared);
     if (!operation)
       return;
     bool isNumber = operation->ports.outputs.empty();
-    if (isNumber) {
-      Expr output = testAgainstValue(
-          context, Tensor::scalar(context.graph().constant(1)), kElementSpace,
-          *program.blocks.back().elements[kElementSpace], operation->ports);
-      for (Form::Part &part : operation->form.parts)
-        part.integrand = context.graph().mul(part.integrand, output);
-    }
+    if (isNumber)
+      testAsNumber(*operation);
     size_t position = assembly.selected.at(&declared);
     Operator &op = program.operators[position];
     if (!adoptPorts(declared, *operation, isNumber, op))
       return;
 
-    auto addTo = [&](std::vector<Operator::Part> &blocks) {
-      auto masses = pullBack.massesOf(*operation, value.range);
-      auto integrals = pullBack.integralsOf(*operation, value.range);
-      if (masses && integrals)
-        blocks.push_back({.block = names.indexOf(declaration),
-                          .integrals = std::move(*integrals),
-                          .masses = std::move(*masses)});
-    };
-    addTo(op.parts);
+    Range range = declared.value->range;
+    writer->addParts(*operation, op, range);
     if (op.kind == Operator::Kind::Diagonal) {
-      operation->kind = Operator::Kind::Form;
-      addTo(assembly.actions[position]);
+      Operator &action = assembly.actions[position];
+      action.inputs = op.columns;
+      action.outputs = op.outputs;
+      writer->addParts(*operation, action, range);
     }
-    context.limitSize(program.graph, value.range);
+    if (std::ranges::any_of(operation->form.parts, &Form::Part::isInterior))
+      withInteriorFaces.push_back(&declared);
+    context.limitSize(program.graph, range);
   }
 
   Assembly &assembly;
@@ -256,6 +298,8 @@ private:
   const Declaration &declaration;
   Context context;
   Evaluator evaluator;
+  std::optional<BlockWriter> writer;
+  std::vector<const Declaration *> withInteriorFaces;
 };
 
 void selectOperators(Assembly &assembly, llvm::ArrayRef<std::string> only,
@@ -281,24 +325,34 @@ void selectOperators(Assembly &assembly, llvm::ArrayRef<std::string> only,
 /// the same.
 void linkActions(Assembly &assembly) {
   std::vector<Operator> &operators = assembly.program.operators;
-  for (auto &[position, blocks] : assembly.actions) {
-    Operator action;
+  for (auto &[position, action] : assembly.actions) {
     action.name = operators[position].name + "_action";
-    action.inputs = operators[position].columns;
-    action.outputs = operators[position].outputs;
     action.hidden = true;
-    action.parts = std::move(blocks);
     action.position = operators[position].position;
+    const std::vector<InteriorForm> &interior = assembly.interiors[position];
     auto same = llvm::find_if(operators, [&](const Operator &op) {
       return op.inputs == action.inputs && op.outputs == action.outputs &&
-             op.parts == action.parts;
+             op.parts == action.parts &&
+             assembly.interiors[&op - operators.data()] == interior;
     });
     operators[position].action = static_cast<int>(same - operators.begin());
     if (same != operators.end())
       continue;
     for (int n = 2; assembly.names.find(action.name); ++n)
       action.name = llvm::formatv("{0}_action{1}", operators[position].name, n);
+    assembly.interiors[operators.size()] = interior;
     operators.push_back(std::move(action));
+  }
+}
+
+/// Does what needs all the blocks.
+void joinBlocks(Assembly &assembly) {
+  linkActions(assembly);
+  for (auto [position, op] : llvm::enumerate(assembly.program.operators)) {
+    addInteriorFaces(assembly.program, op, assembly.interiors[position]);
+    std::ranges::sort(op.parts, {}, [](const Operator::Part &part) {
+      return std::tuple(part.stage, part.selection, part.block);
+    });
   }
 }
 
@@ -324,18 +378,27 @@ std::optional<Program> check(llvm::ArrayRef<Declaration> declarations,
     diagnostics.error(sources.start(), "the file declares no block")
         .hint("add one, such as {0}",
               "`block cells { shape = hex  geometry = affine }`");
+  std::list<BlockChecker> checkers;
   for (const Declaration *block : names.blocks()) {
     diagnostics.beginPass(
         {block->name.range(), ("on block `" + block->name.text + "`").str()},
         block->range);
-    if (!BlockChecker(assembly, *block, diagnostics).run())
+    if (!checkers.emplace_back(assembly, *block, diagnostics).run())
       break;
+    if (!checkers.back().hasInteriorFaces())
+      checkers.pop_back();
   }
+  diagnostics.endPasses();
   if (names.operators().empty() && !diagnostics.hasErrors())
     diagnostics.error(sources.start(), "the file declares no operator");
   if (diagnostics.hasErrors())
     return std::nullopt;
-  linkActions(assembly);
+  for (BlockChecker &checker : checkers)
+    checker.collectInteriorFaces();
+  if (!diagnostics.hasErrors())
+    joinBlocks(assembly);
+  if (diagnostics.hasErrors())
+    return std::nullopt;
   return std::move(program);
 }
 

@@ -19,11 +19,49 @@ int Context::synthetic(const Function &function, const Element &element) {
   return index;
 }
 
+Occurrence Context::occurrenceOf(Range text) const {
+  return llvm::hash_combine(calls.empty() ? 0 : calls.back().occurrence,
+                            text.Start.getPointer(), text.End.getPointer());
+}
+
+Value Context::blockDependent(Value value, Occurrence occurrence, Range text) {
+  auto *tensor = std::get_if<Tensor>(&value);
+  if (!tensor)
+    return value;
+  for (auto [position, entry] : llvm::enumerate(tensor->entries)) {
+    std::optional<double> number = knownValue(entry, text);
+    if (!number)
+      continue;
+    entry = graph().constant(*number);
+    if (!isAcrossBlocks) {
+      blockConstants.note(occurrence, position, *number, text);
+    } else if (auto index = blockConstants.indexOf(occurrence, position)) {
+      ownConstants[*index] = *number;
+      entry = symbols.leaf({Symbol::Kind::BlockConstant, *index});
+    }
+  }
+  return value;
+}
+
+std::optional<double> Context::knownValue(Expr expr, const Place &place) {
+  auto ownValue = [&](Symbol symbol) -> std::optional<Expr> {
+    if (symbol.kind != Symbol::Kind::BlockConstant)
+      return std::nullopt;
+    return graph().constant(ownConstants.at(symbol.index));
+  };
+  if (isAcrossBlocks && symbols.factsOf(expr).isUniform &&
+      spendOnTraversal(expr, place))
+    expr = symbols.replace(expr, ownValue).front();
+  return graph().asConstant(expr);
+}
+
 Expr Context::valueOf(const Symbol &symbol) {
-  if (symbol.direction != kValue &&
-      functions.at(symbol.index).element.degrees == Triple{})
-    return graph().constant(0);
-  return symbols.leaf(symbol);
+  if (symbol.direction == kValue)
+    return symbols.leaf(symbol);
+  const LocalFunction &function = functions.at(symbol.index);
+  bool isConstant = isAcrossBlocks ? function.space == kElementSpace
+                                   : function.element.degrees == Triple{};
+  return isConstant ? graph().constant(0) : symbols.leaf(symbol);
 }
 
 std::optional<std::vector<std::pair<unsigned, Expr>>>
@@ -81,7 +119,7 @@ std::optional<std::vector<double>>
 Context::expectConstant(const Operand &operand, llvm::StringRef what) {
   std::vector<double> numbers;
   for (Expr scalar : scalarsOf(operand.value)) {
-    std::optional<double> number = graph().asConstant(scalar);
+    std::optional<double> number = knownValue(scalar, operand.range);
     if (!number) {
       error(operand.range,
             "{0} must be known when compiling, but this depends on {1}", what,

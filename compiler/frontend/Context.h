@@ -3,6 +3,7 @@
 #ifndef NEKC_FRONTEND_CONTEXT_H
 #define NEKC_FRONTEND_CONTEXT_H
 
+#include "frontend/BlockConstants.h"
 #include "frontend/Sources.h"
 #include "frontend/Value.h"
 
@@ -31,11 +32,14 @@ class Context {
 public:
   /// `allFunctions` starts with the declared ones; synthetic ones follow.
   Context(Diagnostics &diagnostics, Sources &sources,
-          std::vector<Function> &allFunctions, int declaredCount)
-      : sources(sources), diagnostics(diagnostics), allFunctions(allFunctions),
+          BlockConstants &blockConstants, std::vector<Function> &allFunctions,
+          int declaredCount)
+      : sources(sources), blockConstants(blockConstants),
+        diagnostics(diagnostics), allFunctions(allFunctions),
         declaredCount(declaredCount) {}
 
   Sources &sources;
+  BlockConstants &blockConstants;
 
   Symbols symbols;
   Graph &graph() { return symbols.graph; }
@@ -50,6 +54,19 @@ public:
   /// The index of a function that no declaration names; the same on all blocks.
   int synthetic(const Function &function, const Element &element);
 
+  /// Whether expressions must hold on other blocks too, so that nothing is
+  /// folded that is particular to this one.
+  bool isAcrossBlocks = false;
+
+  /// This block's values of the `BlockConstant` symbols that it has used.
+  std::map<int, double> ownConstants;
+
+  /// The value of a const or a `select`, which may differ between blocks.
+  Value blockDependent(Value value, Occurrence occurrence, Range text);
+
+  /// The number that an expression is on this block, if it is one.
+  std::optional<double> knownValue(Expr expr, const Place &place);
+
   /// The symbol's leaf, or zero for a derivative of a constant function.
   Expr valueOf(const Symbol &symbol);
 
@@ -63,8 +80,12 @@ public:
   struct CallSite {
     llvm::StringRef callee;
     Range range;
+    Occurrence occurrence = 0;
   };
   std::vector<CallSite> calls;
+
+  /// Of text that is being evaluated.
+  Occurrence occurrenceOf(Range text) const;
 
   /// Reports an error, with notes on the calls that led to it.
   template <typename... Arguments>

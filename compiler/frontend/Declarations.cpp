@@ -2,6 +2,7 @@
 
 #include "frontend/Discretisation.h"
 #include "frontend/Evaluator.h"
+#include "frontend/Forms.h"
 #include "frontend/Limits.h"
 #include "frontend/Program.h"
 
@@ -34,8 +35,15 @@ Evaluator::Evaluator(const Names &names, const Declaration &block,
 Value Evaluator::lookUp(const Token &name, const Scope &scope) {
   if (std::optional<size_t> position = findParameter(scope.owner, name.text))
     return scope.arguments[*position].value;
-  if (const Declaration *declaration = resolve(name.text, scope))
-    return valueOf(*declaration, name.range());
+  if (const Declaration *declaration = resolve(name.text, scope)) {
+    Value value = valueOf(*declaration, name.range());
+    if (declaration->kind != TokenKind::Const || scope.entry)
+      return value;
+    // A const is one and the same wherever it is used.
+    const Declaration *inFile = names.find(name.text);
+    return context.blockDependent(std::move(value), llvm::hash_value(inFile),
+                                  inFile->name.range());
+  }
   const Builtin *builtin = findBuiltin(name.text);
   if (!builtin)
     return reportUnknown(name, scope);
@@ -127,7 +135,7 @@ Value Evaluator::declare(const Declaration &declaration, Range use) {
   case TokenKind::Space:
     return declareSpace(declaration, value);
   case TokenKind::Operator:
-    return declareOperator(value);
+    return declareOperator(declaration, value);
   default:
     return value.value;
   }
@@ -181,8 +189,22 @@ Value Evaluator::declareFunction(const Declaration &declaration, Range use) {
                                     index, signature->extents);
 }
 
-Value Evaluator::declareOperator(const Operand &value) {
-  if (value.as<Form>() || value.as<Operation>() || value.isInvalid())
+Value Evaluator::declareOperator(const Declaration &declaration,
+                                 Operand value) {
+  auto *operation = std::get_if<Operation>(&value.value);
+  Form *form = operation ? &operation->form : std::get_if<Form>(&value.value);
+  if (form && !declaration.names.empty() &&
+      std::ranges::any_of(form->parts, &Form::Part::isInterior)) {
+    std::set<int> others;
+    for (const Declaration *other : names.blocks())
+      others.insert(names.indexOf(*other));
+    for (const Token &name : declaration.names)
+      if (const Declaration *named = names.find(name.text);
+          named && named->kind == TokenKind::Block)
+        others.erase(names.indexOf(*named));
+    *form = withoutBlocks(context.graph(), *form, others);
+  }
+  if (form || value.isInvalid())
     return value.value;
   Diagnostic &error = context.error(
       value.range, "an operator is a form or an interpolation, not {0}",

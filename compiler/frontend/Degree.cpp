@@ -66,14 +66,17 @@ struct Estimate {
 
 class Estimator {
 public:
-  Estimator(const Context &context, const Discretisation &block)
+  Estimator(const Context &context, const Discretisation &block, bool isOnFace)
       : context(context), graph(context.symbols.graph), block(block),
-        dim(dimension(block.geometry.shape)) {}
+        dim(dimension(block.geometry.shape)), isOnFace(isOnFace) {}
 
   Estimate operator()(Expr expr, llvm::ArrayRef<Estimate> operands) const {
     const algebra::Node &node = graph[expr];
     if (node.op == Op::Leaf) {
       Triple degrees = ofSymbol(context.symbols[node.leaf]);
+      // A neighbour may be turned any way.
+      if (isOnFace)
+        degrees.fill(std::ranges::max(degrees));
       return {degrees, degrees};
     }
     Estimate highest;
@@ -157,6 +160,7 @@ private:
   const Graph &graph;
   const Discretisation &block;
   int dim;
+  bool isOnFace;
 };
 
 } // namespace
@@ -164,8 +168,26 @@ private:
 Triple estimateDegrees(const Context &context, const Discretisation &block,
                        Expr integrand) {
   std::vector<Estimate> estimates = algebra::propagate<Estimate>(
-      context.symbols.graph, integrand, Estimator(context, block));
+      context.symbols.graph, integrand,
+      Estimator(context, block, /*isOnFace=*/false));
   return estimates.front().degrees + determinantDegrees(block);
+}
+
+int estimateDegreeOnFaces(const Context &context, const Discretisation &block,
+                          Expr integrand) {
+  std::vector<Estimate> estimates = algebra::propagate<Estimate>(
+      context.symbols.graph, integrand,
+      Estimator(context, block, /*isOnFace=*/true));
+  return estimates.front().degrees.front();
+}
+
+int scaledNormalDegree(const Discretisation &block, size_t vertexCount) {
+  if (block.affine)
+    return 0;
+  // It is the cross product of the face's tangents.
+  int degree = std::ranges::max(block.geometry.degrees);
+  return std::array{0, degree - 1, 2 * degree - 2,
+                    2 * degree - 1}[vertexCount - 1];
 }
 
 } // namespace nekc::frontend

@@ -13,6 +13,14 @@ namespace nekc::frontend {
 Triple estimateDegrees(const Context &context, const Discretisation &block,
                        Expr integrand);
 
+/// Bounds an integrand's degree on any face: in each direction, and on a
+/// triangle in total.
+int estimateDegreeOnFaces(const Context &context, const Discretisation &block,
+                          Expr integrand);
+
+/// The same for n times the measure, on a face with so many vertices.
+int scaledNormalDegree(const Discretisation &block, size_t vertexCount);
+
 } // namespace nekc::frontend
 
 #endif // NEKC_FRONTEND_DEGREE_H

@@ -82,15 +82,15 @@ Diagnostic &Diagnostics::add(Message error) {
     if (earlier.place.caret != discarded.error.place.caret ||
         earlier.text != discarded.error.text)
       continue;
-    if (entry.passes.back() != passes.size())
-      entry.passes.push_back(passes.size());
+    if (entry.passes.back() != current)
+      entry.passes.push_back(current);
     return discarded;
   }
   if (entries.size() == kMaxErrors) {
     hasDropped = true;
     return discarded;
   }
-  entries.push_back({discarded, {passes.size()}});
+  entries.push_back({discarded, {current}});
   return entries.back().diagnostic;
 }
 

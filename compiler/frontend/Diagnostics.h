@@ -72,7 +72,11 @@ public:
   /// text that the pass is about.
   void beginPass(Message note, Range within) {
     passes.push_back({std::move(note), within});
+    current = passes.size();
   }
+
+  /// Later errors belong to no pass.
+  void endPasses() { current = 0; }
 
   bool hasErrors() const { return !entries.empty(); }
 
@@ -84,7 +88,7 @@ public:
 private:
   struct Entry {
     Diagnostic diagnostic;
-    /// Those that found it, counted from 1; 0 is before the first.
+    /// Those that found it, counted from 1; 0 is outside them all.
     llvm::SmallVector<size_t> passes;
   };
 
@@ -97,6 +101,7 @@ private:
 
   std::deque<Entry> entries;
   std::vector<Pass> passes;
+  size_t current = 0;
   /// Takes the notes of an error that is not kept.
   Diagnostic discarded;
   bool hasDropped = false;

@@ -94,7 +94,7 @@ Value Evaluator::evaluateAtom(const Token &token, const Scope &scope) {
 std::optional<bool> Evaluator::knownTruth(const Operand &operand) const {
   if (const auto *condition = operand.as<Condition>())
     if (std::optional<double> truth =
-            context.graph().asConstant(condition->expr))
+            context.knownValue(condition->expr, operand.range))
       return *truth != 0;
   return std::nullopt;
 }
@@ -124,10 +124,8 @@ Value Evaluator::evaluateCall(const Expression &call, const Scope &scope) {
   if (const auto *def = callee.as<const Declaration *>())
     return callDef(**def, call, scope);
   if (const auto *measure = callee.as<Measure>();
-      measure && !measure->quadrature) {
-    auto rule = evaluateArguments(call, argumentsOf(call), {1, 1}, scope);
-    return rule ? withRule(context, rule->front()) : Invalid();
-  }
+      measure && !measure->quadrature)
+    return callMeasure(*measure, call, scope);
   if (callee.isInvalid())
     return Invalid();
   Diagnostic &error =
@@ -136,6 +134,38 @@ Value Evaluator::evaluateCall(const Expression &call, const Scope &scope) {
     error.hint(tensor->isScalar() ? "a product is written with `*`"
                                   : "an index is written in square brackets");
   return Invalid();
+}
+
+/// A tag is any name that does not stand for a rule, and is no parameter.
+bool Evaluator::isTag(const Expression &argument, const Scope &scope) {
+  const Token &name = argument.token;
+  if (argument.kind != Kind::Atom || name.kind != TokenKind::Name ||
+      findParameter(scope.owner, name.text))
+    return false;
+  const Declaration *named = resolve(name.text, scope);
+  if (!named)
+    return name.text != "auto";
+  return (named->kind != TokenKind::Const && named->kind != TokenKind::Let) ||
+         !std::holds_alternative<Quadrature>(valueOf(*named, name.range()));
+}
+
+Value Evaluator::callMeasure(Measure measure, const Expression &call,
+                             const Scope &scope) {
+  llvm::ArrayRef<Expression> given = argumentsOf(call);
+  if (measure.kind == Domain::Kind::Boundary && measure.tag.empty()) {
+    if (given.empty() || given.size() > 2)
+      return context.fail(call.range, "`{0}` takes a tag, a rule, or both",
+                          calleeOf(call));
+    if (isTag(given.front(), scope))
+      measure.tag = given.consume_front().token.text;
+    else if (given.size() == 2)
+      return context.fail(given.front().range,
+                          "expected a tag, which is a name such as `wall`");
+    if (given.empty())
+      return measure;
+  }
+  auto rule = evaluateArguments(call, given, {1, 1}, scope);
+  return rule ? withRule(context, measure, rule->front()) : Invalid();
 }
 
 std::optional<std::vector<Operand>>
@@ -178,7 +208,9 @@ Value Evaluator::callBuiltin(const Builtin &builtin, const Expression &call,
     if (arguments.front().isInvalid())
       return Invalid();
     if (std::optional<bool> truth = knownTruth(arguments.front()))
-      return evaluate(given[*truth ? 1 : 2], scope).value;
+      return context.blockDependent(
+          evaluate(given[*truth ? 1 : 2], scope).value,
+          context.occurrenceOf(call.range), call.range);
     given = given.drop_front();
     arity = {2, 2};
   }
@@ -217,7 +249,8 @@ Value Evaluator::callDef(const Declaration &def, const Expression &call,
       evaluateArguments(call, argumentsOf(call), {count, count}, scope);
   if (!arguments)
     return Invalid();
-  context.calls.push_back({def.name.text, call.range});
+  context.calls.push_back(
+      {def.name.text, call.range, context.occurrenceOf(call.range)});
   Value result =
       evaluate(*def.value, {def, nullptr, *arguments, &call, &scope}).value;
   context.calls.pop_back();

@@ -36,6 +36,9 @@ public:
     return values.contains(&declaration);
   }
 
+  /// Makes each declaration be evaluated afresh.
+  void forgetValues() { values.clear(); }
+
   /// The block's const of this name, if it has one.
   const Declaration *blockConst(llvm::StringRef name) const {
     return blockConsts.lookup(name);
@@ -73,6 +76,9 @@ private:
   Value evaluateCall(const Expression &call, const Scope &scope);
   Value callBuiltin(const Builtin &builtin, const Expression &call,
                     const Scope &scope);
+  Value callMeasure(Measure measure, const Expression &call,
+                    const Scope &scope);
+  bool isTag(const Expression &argument, const Scope &scope);
   Value callDef(const Declaration &def, const Expression &call,
                 const Scope &scope);
   std::optional<std::vector<Operand>>
@@ -90,7 +96,7 @@ private:
   Value declareConst(const Operand &value);
   Value declareSpace(const Declaration &declaration, const Operand &value);
   Value declareFunction(const Declaration &declaration, Range use);
-  Value declareOperator(const Operand &value);
+  Value declareOperator(const Declaration &declaration, Operand value);
   std::optional<Extents> extentsOf(const Declaration &declaration);
 
   const Names &names;

@@ -2,6 +2,7 @@
 
 #include "frontend/Forms.h"
 
+#include "element/Face.h"
 #include "frontend/Builtins.h"
 #include "frontend/Degree.h"
 #include "frontend/Discretisation.h"
@@ -19,20 +20,25 @@ bool usesPoints(const Context &context, Expr integrand) {
                       });
 }
 
-std::optional<Sampling> automaticSampling(Context &context,
-                                          const Discretisation &block,
-                                          Expr integrand, const Place &place) {
-  Triple degrees = estimateDegrees(context, block, integrand);
-  if (std::ranges::max(degrees) <= kMaxRuleDegree)
-    return Sampling{
-        cheapestRule(context, block.geometry.shape, degrees, integrand)};
+std::nullopt_t reportDegree(Context &context, llvm::StringRef measure,
+                            const Place &place) {
   context
       .error(place,
              "an exact rule for this integrand needs more than {0} points per "
              "direction",
              kMaxPointsPerDirection)
-      .hint("choose one, such as `dx(gauss(10))`");
+      .hint("choose one, such as `{0}(gauss(10))`", measure);
   return std::nullopt;
+}
+
+std::optional<Sampling> automaticSampling(Context &context,
+                                          const Discretisation &block,
+                                          Expr integrand, const Place &place) {
+  Triple degrees = estimateDegrees(context, block, integrand);
+  if (std::ranges::max(degrees) > kMaxRuleDegree)
+    return reportDegree(context, "dx", place);
+  return Sampling{
+      cheapestRule(context, block.geometry.shape, degrees, integrand)};
 }
 
 Diagnostic &reportPoints(Context &context, const Place &place) {
@@ -55,6 +61,90 @@ std::optional<Sampling> cellSampling(Context &context,
     sampling->rule = cheapestRule(context, shape, degrees, integrand);
   }
   return sampling;
+}
+
+std::optional<Sampling> faceSampling(Context &context, Domain::Kind kind,
+                                     const Quadrature &quadrature,
+                                     Expr integrand, const Place &place) {
+  const Discretisation &block = *context.discretisation;
+  Shape shape = block.geometry.shape;
+  bool isAutomatic = quadrature.kind == Quadrature::Kind::Auto;
+  PointFamily family = PointFamily::Gauss;
+  int degree = 0;
+  if (isAutomatic) {
+    degree = estimateDegreeOnFaces(context, block, integrand);
+  } else if (quadrature.kind == Quadrature::Kind::Degree) {
+    degree = quadrature.numbers.front();
+  } else if (auto inCell = samplingOn(context, shape, quadrature)) {
+    family = inCell->rule.family;
+    degree = 2 * std::ranges::max(inCell->rule.counts) -
+             (family == PointFamily::Lobatto ? 3 : 1);
+  } else {
+    return std::nullopt;
+  }
+  Sampling sampling;
+  for (auto [face, vertices] : llvm::enumerate(faces(shape))) {
+    int total =
+        degree + (isAutomatic ? scaledNormalDegree(block, vertices.size()) : 0);
+    if (total > kMaxRuleDegree && vertices.size() > 1)
+      return reportDegree(context, kind == Domain::Kind::Interior ? "dS" : "ds",
+                          place);
+    sampling.faceRules.push_back(
+        faceRule(shape, static_cast<int>(face), total, family));
+  }
+  return sampling;
+}
+
+/// The name of a symbol that has two values on an interior face; else empty.
+llvm::StringRef twoValuedName(const Context &context, const Symbol &symbol) {
+  if (symbol.isFunction())
+    return context.functions.at(symbol.index).name;
+  if (symbol.kind == Symbol::Kind::Normal)
+    return "n";
+  return symbol.kind == Symbol::Kind::Diameter ? "h" : "";
+}
+
+/// Whether a symbol has one value at each point of a domain.
+bool hasOneValue(Context &context, const Symbol &symbol, Domain::Kind kind,
+                 const Place &place) {
+  bool isInterior = kind == Domain::Kind::Interior;
+  llvm::StringRef name = twoValuedName(context, symbol);
+  if (!isInterior && symbol.side != Side::None)
+    context
+        .error(place, "`plus`, `minus`, `avg` and `jump` have a meaning only "
+                      "on interior faces")
+        .hint("integrate over those with `dS`");
+  else if (kind == Domain::Kind::Cell && symbol.kind == Symbol::Kind::Normal)
+    context.error(place, "`n` exists only on faces")
+        .hint("integrate over those with `ds` or `dS`");
+  else if (kind != Domain::Kind::Cell && symbol.isFunction() &&
+           context.functions.at(symbol.index).space == kPointsSpace)
+    context.error(place, "`{0}` is in `points`, and has no values on faces",
+                  name);
+  else if (isInterior && symbol.side == Side::None && !name.empty())
+    context.error(place, "`{0}` has two values on an interior face", name)
+        .hint("put it inside `plus`, `minus`, `avg` or `jump`");
+  else
+    return true;
+  return false;
+}
+
+bool hasValuesOn(Context &context, Expr integrand, Domain::Kind kind,
+                 const Place &place) {
+  return llvm::all_of(llvm::make_first_range(context.symbols.usedBy(integrand)),
+                      [&](const Symbol &symbol) {
+                        return hasOneValue(context, symbol, kind, place);
+                      });
+}
+
+void accumulate(Graph &graph, Op op, Form &sum, const Form::Part &part) {
+  auto *same = llvm::find_if(sum.parts, [&](const Form::Part &other) {
+    return other.domain == part.domain && other.sampling == part.sampling;
+  });
+  if (same == sum.parts.end())
+    same = &sum.parts.emplace_back(
+        Form::Part{part.sampling, graph.constant(0), part.domain});
+  same->integrand = graph.apply(op, {same->integrand, part.integrand});
 }
 
 } // namespace
@@ -107,8 +197,21 @@ Value integrate(Context &context, const Operand &integrand,
   if (!block || !context.spendOnTraversal(scalar, integrand.range))
     return Invalid();
 
-  Quadrature quadrature =
-      measure.as<Measure>()->quadrature.value_or(block->quadrature);
+  const Measure &over = *measure.as<Measure>();
+  if (!hasValuesOn(context, scalar, over.kind, integrand.range))
+    return Invalid();
+
+  Quadrature quadrature = over.quadrature.value_or(block->quadrature);
+  if (over.kind != Domain::Kind::Cell) {
+    Domain domain = {over.kind, over.tag};
+    if (over.kind == Domain::Kind::Interior) {
+      domain.occurrence = context.occurrenceOf(measure.range);
+      domain.written = measure.range.Start;
+    }
+    std::optional<Sampling> sampling =
+        faceSampling(context, over.kind, quadrature, scalar, integrand.range);
+    return sampling ? Value(Form{{{*sampling, scalar, domain}}}) : Invalid();
+  }
   bool isAutomatic = quadrature.kind == Quadrature::Kind::Auto;
   std::optional<Sampling> sampling =
       cellSampling(context, quadrature, scalar, integrand.range);
@@ -125,33 +228,46 @@ Value integrate(Context &context, const Operand &integrand,
 }
 
 bool canSample(Context &context, const Form &form, const Place &place) {
-  for (const Form::Part &part : form.parts)
+  for (const Form::Part &part : form.parts) {
+    if (!hasValuesOn(context, part.integrand, part.domain.kind, place))
+      return false;
     if (usesPoints(context, part.integrand) &&
         part.sampling.rule != context.discretisation->points->rule) {
       reportPoints(context, place);
       return false;
     }
+  }
   return true;
 }
 
-Value withRule(Context &context, const Operand &rule) {
+Value withRule(Context &context, Measure measure, const Operand &rule) {
+  bool takesTag = measure.kind == Domain::Kind::Boundary && measure.tag.empty();
   const auto *quadrature = context.expect<Quadrature>(
-      rule, "a rule such as `gauss(4)` or `degree(6)`");
-  return quadrature ? Value(Measure{*quadrature}) : Invalid();
+      rule, takesTag ? "a tag such as `wall`, or a rule such as `gauss(4)`"
+                     : "a rule such as `gauss(4)` or `degree(6)`");
+  if (!quadrature)
+    return Invalid();
+  measure.quadrature = *quadrature;
+  return measure;
 }
 
 Form combine(Graph &graph, Op op, Form a, const Form &b) {
   if (!a.hasInverseMass())
     a.inverseMass = b.inverseMass;
-  for (const Form::Part &part : b.parts) {
-    auto *same =
-        std::ranges::find(a.parts, part.sampling, &Form::Part::sampling);
-    if (same == a.parts.end())
-      same =
-          &a.parts.emplace_back(Form::Part{part.sampling, graph.constant(0)});
-    same->integrand = graph.apply(op, {same->integrand, part.integrand});
-  }
+  for (const Form::Part &part : b.parts)
+    accumulate(graph, op, a, part);
   return a;
+}
+
+Form withoutBlocks(Graph &graph, const Form &form,
+                   const std::set<int> &blocks) {
+  Form result = {{}, form.inverseMass};
+  for (Form::Part part : form.parts) {
+    if (part.isInterior())
+      part.domain.excluded.insert(blocks.begin(), blocks.end());
+    accumulate(graph, Op::Add, result, part);
+  }
+  return result;
 }
 
 Value scale(Context &context, Op op, Form form, const Operand &factor) {
@@ -172,8 +288,8 @@ Value scale(Context &context, Op op, Form form, const Operand &factor) {
 Builtins formFunctions() {
   return {
       constantBuiltin("dx", Measure()),
-      unsupportedBuiltin("ds", "an integral over the boundary"),
-      unsupportedBuiltin("dS", "an integral over interior faces"),
+      constantBuiltin("ds", Measure{Domain::Kind::Boundary}),
+      constantBuiltin("dS", Measure{Domain::Kind::Interior}),
   };
 }
 

@@ -134,6 +134,9 @@ Reach Names::reachOf(const Expression &expression,
     llvm::StringRef callee = operands.front().token.text;
     if (const Declaration *named = findBefore(callee, owner))
       return bind(reachOf(*named), operands.drop_front(), owner);
+    // A tag may have the name of a function, and a rule has none in it.
+    if (callee == "ds")
+      return reach;
     if (callee == "action" && operands.size() > 1) {
       reach = withoutTrials(reachOf(operands[1], owner));
       operands = operands.drop_front(2);

@@ -109,14 +109,12 @@ std::optional<Operation> expectLinearOperator(const Call &call) {
 /// The form with each symbol replaced.
 Form renamed(Context &context, Form form,
              llvm::function_ref<Symbol(Symbol)> rename) {
-  Graph &graph = context.graph();
-  auto replacement = [&](Expr expr) -> std::optional<Expr> {
-    if (graph[expr].op != Op::Leaf)
-      return std::nullopt;
-    return context.valueOf(rename(context.symbols[graph[expr].leaf]));
+  auto replacement = [&](Symbol symbol) {
+    return context.valueOf(rename(symbol));
   };
   for (Form::Part &part : form.parts)
-    part.integrand = substitute(graph, part.integrand, replacement).front();
+    part.integrand =
+        context.symbols.replace(part.integrand, replacement).front();
   return form;
 }
 
@@ -298,8 +296,9 @@ Value inverseMass(const Call &call) {
   return call[0].as<Form>() ? Value(operation->form) : *operation;
 }
 
-bool isSquare(const Call &call, const Ports &ports) {
+bool isSquare(const Call &call, const Operation &operation) {
   Context &context = call.context;
+  const Ports &ports = operation.ports;
   auto refuse = [&](const std::string &reason) {
     context.error(call[0].range, "`diagonal` needs a square operator, but {0}",
                   reason);
@@ -353,13 +352,23 @@ bool isSmallEnough(const Call &call, const Ports &ports) {
               "one component's element matrix");
 }
 
+bool hasElementMatrices(const Call &call, const Operation &operation) {
+  if (std::ranges::none_of(operation.form.parts, &Form::Part::isInterior))
+    return isSmallEnough(call, operation.ports);
+  call.context
+      .error(call[0].range, "`matrix` gives each element's own matrix, but "
+                            "`dS` couples an element to its neighbours")
+      .hint("apply the operator without its matrix, or take its `diagonal`");
+  return false;
+}
+
 /// A built-in that gives entries of a linear operator's matrix.
 Builtin assembly(llvm::StringRef name, Operator::Kind kind,
-                 bool (*accepts)(const Call &, const Ports &)) {
+                 bool (*accepts)(const Call &, const Operation &)) {
   return {name, {{1, 1}}, [kind, accepts](const Call &call) -> Value {
             std::optional<Operation> operation = expectLinearOperator(call);
             if (!operation || !isPlainIntegral(call, *operation) ||
-                !accepts(call, operation->ports))
+                !accepts(call, *operation))
               return Invalid();
             operation->kind = kind;
             operation->maker = call.name;
@@ -403,7 +412,7 @@ Builtins operatorFunctions() {
       {"action", {{1, Builtin::kAnyNumber}}, action},
       {"adjoint", {{1, 1}}, adjoint},
       assembly("diagonal", Operator::Kind::Diagonal, isSquare),
-      assembly("matrix", Operator::Kind::Matrix, isSmallEnough),
+      assembly("matrix", Operator::Kind::Matrix, hasElementMatrices),
       {"inverse_mass", {{1, 1}}, inverseMass},
   };
 }

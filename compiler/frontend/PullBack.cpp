@@ -1,40 +1,22 @@
-// From integrands in physical space to terms on the reference cell.
+// From terms in physical space to terms on the reference cell.
 
 #include "frontend/PullBack.h"
 
-#include "frontend/Forms.h"
+#include "element/Face.h"
+#include "frontend/Splitting.h"
 
 namespace nekc::frontend {
-namespace {
 
 bool hasConstantJacobian(const Block &block) {
   // Only a simplex of degree 1 has so few nodes.
   return block.affine || dofCount(block.geometry) == dimension(block.shape) + 1;
 }
 
-std::vector<Expr> valuesOf(llvm::ArrayRef<Term> terms) {
-  std::vector<Expr> values;
-  for (const Term &term : terms)
-    values.push_back(term.value);
-  return values;
-}
-
-bool isOnDiagonal(const Term &term, const Ports &ports) {
-  auto position =
-      llvm::find(ports.outputs, term.function) - ports.outputs.begin();
-  return term.trialFunction == ports.inputs[position] &&
-         term.trialComponent == term.component;
-}
-
-} // namespace
-
-PullBack::PullBack(Program &program, const Block &block, Context &context)
-    : program(program), graph(program.graph), block(block), context(context),
-      dim(dimension(block.shape)) {
-  for (auto [id, known] : llvm::enumerate(program.leaves))
-    leafIds.emplace(known, id);
-  Tensor jacobian = Tensor::matrix(
-      dim, dim, [&](int i, int j) { return jacobianEntry(i, j); });
+PullBack::PullBack(Program &program, int block, const Context &context)
+    : program(program), graph(program.graph), blockIndex(block),
+      context(context), dim(program.dim) {
+  jacobian = Tensor::matrix(dim, dim,
+                            [&](int i, int j) { return jacobianEntry(i, j); });
   det = determinant(graph, jacobian);
   inverseJacobian = inverse(graph, jacobian);
 }
@@ -44,6 +26,9 @@ PullBack::PullBack(Program &program, const Block &block, Context &context)
 //===----------------------------------------------------------------------===//
 
 Expr PullBack::leaf(const Leaf &leaf) {
+  // Other blocks add leaves too.
+  for (size_t id = leafIds.size(); id < program.leaves.size(); ++id)
+    leafIds.emplace(program.leaves[id], id);
   auto [entry, isNew] = leafIds.try_emplace(leaf, program.leaves.size());
   if (isNew)
     program.leaves.push_back(leaf);
@@ -56,10 +41,10 @@ Expr PullBack::edge(int from, int to, int component) {
 }
 
 Expr PullBack::jacobianEntry(int component, int direction) {
-  if (!hasConstantJacobian(block))
+  if (!hasConstantJacobian(block()))
     return leaf({Leaf::Kind::Coordinate, 0, component, direction});
   // The reference cell's edges have length 2.
-  Expr along = edge(0, neighbourOfOrigin(block.shape, direction), component);
+  Expr along = edge(0, neighbourOfOrigin(block().shape, direction), component);
   return graph.div(along, graph.constant(2));
 }
 
@@ -85,7 +70,7 @@ PullBack::Expansion PullBack::expandSecond(int i, int j) {
     for (int b = 0; b < dim; ++b)
       add(secondDerivative(a, b),
           graph.mul(inverseJacobian.at(a, i), inverseJacobian.at(b, j)));
-  if (hasConstantJacobian(block))
+  if (hasConstantJacobian(block()))
     return expansion;
   Tensor curvature = Tensor::generate(dim, [&](int m) {
     return derivativeOf({Leaf::Kind::Coordinate, 0, m}, expansion);
@@ -115,7 +100,7 @@ const PullBack::Expansion &PullBack::expand(int direction) {
 
 Expr PullBack::diameter() {
   std::optional<Expr> longest;
-  auto count = static_cast<int>(vertices(block.shape).size());
+  auto count = static_cast<int>(vertices(block().shape).size());
   for (int to = 1; to < count; ++to)
     for (int from = 0; from < to; ++from) {
       Tensor d =
@@ -126,11 +111,41 @@ Expr PullBack::diameter() {
   return graph.apply(Op::Sqrt, *longest);
 }
 
+/// n ds = sign(det J) adj(J)^T times the reference normal.
+PullBack::Face PullBack::faceOf(const Rule &rule) {
+  Point reference = faceNormal(block().shape, rule.face.value());
+  Tensor scaled =
+      contract(graph,
+               Tensor::generate(
+                   dim, [&](int k) { return graph.constant(reference[k]); }),
+               adjugate(graph, jacobian), 1);
+  Expr area =
+      graph.apply(Op::Sqrt, contract(graph, scaled, scaled, 1).entries.front());
+  Expr one = graph.constant(1);
+  Expr isMirrored = graph.apply(Op::Less, {det, graph.constant(0)});
+  Expr sign = graph.select(isMirrored, graph.neg(one), one);
+  return {
+      entrywise(graph, Op::Mul, scaled, Tensor::scalar(graph.div(sign, area))),
+      area};
+}
+
+Expr PullBack::volume(Operator::InverseMass inverseMass) {
+  bool cancels = inverseMass == Operator::InverseMass::Outputs &&
+                 hasConstantJacobian(block());
+  return cancels ? graph.constant(1) : graph.apply(Op::Abs, det);
+}
+
 //===----------------------------------------------------------------------===//
 // Expressions
 //===----------------------------------------------------------------------===//
 
-Expr PullBack::translate(const Symbol &symbol) {
+/// Whether this is a derivative of what is constant on this block.
+bool PullBack::vanishes(int function, int direction) const {
+  return direction != kValue &&
+         context.functions.at(function).element.degrees == Triple{};
+}
+
+Expr PullBack::translate(const Symbol &symbol, const Site &site) {
   auto ofKind = [&](Leaf::Kind kind) {
     return Leaf{kind, symbol.index, symbol.component};
   };
@@ -142,88 +157,53 @@ Expr PullBack::translate(const Symbol &symbol) {
   case Symbol::Kind::Param:
     return leaf(ofKind(Leaf::Kind::Param));
   case Symbol::Kind::Function:
+    if (vanishes(symbol.index, symbol.direction))
+      return graph.constant(0);
     return derivativeOf(ofKind(Leaf::Kind::Function), expand(symbol.direction));
+  case Symbol::Kind::Normal:
+    return faceOf(site.rule).normal.entries[symbol.component];
+  case Symbol::Kind::BlockConstant:
+    return graph.constant(context.ownConstants.at(symbol.index));
+  case Symbol::Kind::Orientation:
+    return leaf({Leaf::Kind::Side, site.faceSet});
+  case Symbol::Kind::Trace:
+    return leaf({symbol.side == Side::Plus ? Leaf::Kind::OwnTrace
+                                           : Leaf::Kind::NeighbourTrace,
+                 site.exchanges[symbol.index], symbol.component});
   case Symbol::Kind::Test:
     break;
   }
   llvm_unreachable("test functions are split off first");
 }
 
-std::vector<Expr> PullBack::translate(llvm::ArrayRef<Expr> roots) {
-  const Graph &source = context.graph();
-  auto visit = [&](Expr expr, llvm::ArrayRef<Expr> operands) {
-    const algebra::Node &node = source[expr];
-    if (node.op == Op::Constant)
-      return graph.constant(node.value);
-    if (node.op == Op::Leaf)
-      return translate(context.symbols[node.leaf]);
-    return graph.apply(node.op, operands);
-  };
-  return algebra::propagate<Expr>(source, roots, visit);
+std::vector<Expr> PullBack::values(const Symbols &symbols,
+                                   llvm::ArrayRef<Expr> roots,
+                                   const Site &site) {
+  return symbols.copyTo(graph, roots,
+                        [&](Symbol symbol) { return translate(symbol, site); });
 }
 
 //===----------------------------------------------------------------------===//
 // Terms
 //===----------------------------------------------------------------------===//
 
-std::optional<std::vector<Term>> PullBack::splitByOutput(Expr integrand,
-                                                         Range range) {
-  auto isOutput = [&](unsigned id) {
-    return context.symbols[id].kind == Symbol::Kind::Test;
-  };
-  auto partials = context.gradient(integrand, isOutput, range);
-  if (!partials)
-    return std::nullopt;
-  std::vector<Term> terms;
-  for (auto [id, value] : *partials) {
-    Symbol output = context.symbols[id];
-    terms.push_back({output.index, output.component, output.direction, value});
-  }
-  return terms;
-}
-
-std::optional<std::vector<Term>>
-PullBack::splitByInput(llvm::ArrayRef<Term> terms, const Operation &operation,
-                       Range range) {
-  std::vector<Expr> values = valuesOf(terms);
-  std::vector<Term> pairs;
-  for (auto [input, id] : context.symbols.usedBy(values)) {
-    if (!operation.ports.isInput(input))
-      continue;
-    if (!context.spendOnTraversal(values, range) ||
-        !context.spend(terms.size(), range))
-      return std::nullopt;
-    std::vector<Expr> partials =
-        partialDerivatives(context.graph(), values, id);
-    for (auto [term, partial] : llvm::zip_equal(terms, partials)) {
-      Term pair = {term.function, term.component,  term.direction, partial,
-                   input.index,   input.component, input.direction};
-      if (!context.graph().isZero(partial) &&
-          (operation.kind == Operator::Kind::Matrix ||
-           isOnDiagonal(pair, operation.ports)))
-        pairs.push_back(pair);
-    }
-  }
-  return pairs;
-}
-
 /// Splitting in physical space first applies the inverse Jacobian once to each
 /// finished flux: f_j dv/dx_j = (dxi_k/dx_j f_j) dv/dxi_k.
 std::vector<Term> PullBack::inXi(llvm::ArrayRef<Term> terms,
-                                 int Term::*direction) {
+                                 int Term::*function, int Term::*direction) {
   std::map<std::array<int, 6>, Term> sums;
-  for (const Term &term : terms)
+  for (const Term &term : terms) {
+    if (vanishes(term.*function, term.*direction))
+      continue;
     for (auto [reference, factor] : expand(term.*direction)) {
       Term part = term;
       part.*direction = reference;
       part.value = graph.mul(factor, term.value);
-      auto [sum, isNew] = sums.try_emplace(
-          {part.function, part.component, part.direction, part.trialFunction,
-           part.trialComponent, part.trialDirection},
-          part);
+      auto [sum, isNew] = sums.try_emplace(indicesOf(part), part);
       if (!isNew)
         sum->second.value = graph.add(sum->second.value, part.value);
     }
+  }
   std::vector<Term> result;
   for (const Term &term : llvm::make_second_range(sums))
     if (!graph.isZero(term.value))
@@ -231,67 +211,33 @@ std::vector<Term> PullBack::inXi(llvm::ArrayRef<Term> terms,
   return result;
 }
 
-bool PullBack::cancelsVolume(const Operation &operation) const {
-  return operation.form.inverseMass == Operator::InverseMass::Outputs &&
-         hasConstantJacobian(block);
+std::vector<Term> PullBack::sampled(const Symbols &symbols,
+                                    std::vector<Term> terms, const Site &site) {
+  setValues(terms, values(symbols, valuesOf(terms), site));
+  return inXi(inXi(terms, &Term::trialFunction, &Term::trialDirection),
+              &Term::function, &Term::direction);
 }
 
-Expr PullBack::volumeIn(const Operation &operation) {
-  return cancelsVolume(operation) ? graph.constant(1)
-                                  : graph.apply(Op::Abs, det);
-}
-
-std::optional<std::vector<Mass>> PullBack::massesOf(const Operation &operation,
-                                                    Range range) {
-  std::vector<Mass> masses;
-  if (!operation.form.hasInverseMass())
-    return masses;
-  bool onInputs = operation.form.inverseMass == Operator::InverseMass::Inputs;
-  for (int index :
-       onInputs ? operation.ports.inputs : operation.ports.outputs) {
-    int space = context.functions.at(index).space;
-    if (std::ranges::count(masses, space, &Mass::space) > 0)
-      continue;
-    std::optional<Rule> rule = massRule(context, index, range);
-    if (!rule)
-      return std::nullopt;
-    masses.push_back({space, *rule, volumeIn(operation)});
-  }
-  return masses;
-}
-
-std::optional<std::vector<Integral>>
-PullBack::integralsOf(const Operation &operation, Range range) {
+std::vector<Term> PullBack::integrated(const Symbols &symbols,
+                                       std::vector<Term> terms,
+                                       const Site &site,
+                                       Operator::InverseMass inverseMass) {
   Expr weight = leaf({Leaf::Kind::Weight});
-  Expr volume = volumeIn(operation);
-  std::vector<Integral> integrals;
-  for (const Form::Part &part : operation.form.parts) {
-    std::optional<std::vector<Term>> physical =
-        splitByOutput(part.integrand, range);
-    if (physical && operation.kind != Operator::Kind::Form)
-      physical = splitByInput(*physical, operation, range);
-    if (!physical)
-      return std::nullopt;
-    std::vector<Expr> values = valuesOf(*physical);
-    for (Expr value : values)
-      if (!context.symbols.factsOf(value).isFinite) {
-        context.error(range, "a coefficient of this form has no finite value");
-        return std::nullopt;
-      }
-    values = translate(values);
-    for (auto [term, value] : llvm::zip_equal(*physical, values))
-      term.value = value;
-
-    std::vector<Term> terms =
-        inXi(inXi(*physical, &Term::trialDirection), &Term::direction);
-    if (operation.isIntegral)
-      for (Term &term : terms)
-        term.value = graph.mul(weight, graph.mul(volume, term.value));
-    if (!terms.empty())
-      integrals.push_back(
-          {part.sampling.rule, part.sampling.collocated, std::move(terms)});
+  Expr measure = volume(inverseMass);
+  Expr counts = graph.constant(1);
+  if (site.rule.face) {
+    Expr area = faceOf(site.rule).area;
+    Expr size = graph.apply(Op::Abs, det);
+    measure = measure == size ? area : graph.div(area, size);
+    counts = graph.apply(Op::NotEqual, {leaf({Leaf::Kind::Side, site.faceSet}),
+                                        graph.constant(0)});
   }
-  return integrals;
+  terms = sampled(symbols, std::move(terms), site);
+  for (Term &term : terms)
+    term.value =
+        graph.mul(weight, graph.select(counts, graph.mul(measure, term.value),
+                                       graph.constant(0)));
+  return terms;
 }
 
 } // namespace nekc::frontend

@@ -1,4 +1,4 @@
-// From integrands in physical space to terms on the reference cell.
+// From terms in physical space to terms on the reference cell.
 
 #ifndef NEKC_FRONTEND_PULLBACK_H
 #define NEKC_FRONTEND_PULLBACK_H
@@ -8,52 +8,72 @@
 
 namespace nekc::frontend {
 
-/// Writes one block's expressions into the program's graph.
+bool hasConstantJacobian(const Block &block);
+
+/// Points in a cell or on a face, and what symbols refer to there.
+struct Site {
+  Rule rule;
+  /// On a face: the set that it must be in to count.
+  int faceSet = 0;
+  /// By TraceKind.
+  std::array<int, kTraceKinds> exchanges = {};
+};
+
+/// Writes one block's expressions into the program's graph. They may be over
+/// the symbols of any block's context.
 class PullBack {
 public:
-  PullBack(Program &program, const Block &block, Context &context);
+  PullBack(Program &program, int block, const Context &context);
 
   Expr jacobianDeterminant() const { return det; }
 
-  /// Splits each integrand by output, and for a diagonal or a matrix by input.
-  std::optional<std::vector<Integral>> integralsOf(const Operation &operation,
-                                                   Range range);
+  /// |det J|; or 1 where it is constant, and cancels against the mass matrix's.
+  Expr volume(Operator::InverseMass inverseMass);
 
-  /// One for each space on the side of the operation's inverse mass.
-  std::optional<std::vector<Mass>> massesOf(const Operation &operation,
-                                            Range range);
+  std::vector<Expr> values(const Symbols &symbols, llvm::ArrayRef<Expr> roots,
+                           const Site &site);
+
+  /// For a sum over the points without weights.
+  std::vector<Term> sampled(const Symbols &symbols, std::vector<Term> terms,
+                            const Site &site);
+
+  std::vector<Term> integrated(const Symbols &symbols, std::vector<Term> terms,
+                               const Site &site,
+                               Operator::InverseMass inverseMass);
 
 private:
-  /// Whether |det J| is constant and divided out of the mass and the terms.
-  bool cancelsVolume(const Operation &operation) const;
-  Expr volumeIn(const Operation &operation);
-
   /// A derivative in x, as a sum of factors times derivatives in xi.
   using Expansion = std::map<int, Expr>;
 
-  /// These two give terms over symbols, with directions in x.
-  std::optional<std::vector<Term>> splitByOutput(Expr integrand, Range range);
-  std::optional<std::vector<Term>> splitByInput(llvm::ArrayRef<Term> terms,
-                                                const Operation &operation,
-                                                Range range);
+  struct Face {
+    Tensor normal;
+    /// Its measure over that of its reference cell.
+    Expr area = 0;
+  };
 
-  std::vector<Term> inXi(llvm::ArrayRef<Term> terms, int Term::*direction);
+  std::vector<Term> inXi(llvm::ArrayRef<Term> terms, int Term::*function,
+                         int Term::*direction);
+  bool vanishes(int function, int direction) const;
   const Expansion &expand(int direction);
   Expansion expandSecond(int i, int j);
   Expr derivativeOf(Leaf function, const Expansion &expansion);
-  std::vector<Expr> translate(llvm::ArrayRef<Expr> roots);
-  Expr translate(const Symbol &symbol);
+  Expr translate(const Symbol &symbol, const Site &site);
   Expr leaf(const Leaf &leaf);
   Expr edge(int from, int to, int component);
   Expr jacobianEntry(int component, int direction);
   Expr diameter();
+  Face faceOf(const Rule &rule);
+
+  const Block &block() const { return program.blocks[blockIndex]; }
 
   Program &program;
   Graph &graph;
-  const Block &block;
-  Context &context;
+  int blockIndex;
+  const Context &context;
   int dim;
+  /// Of the first so many of the program's leaves.
   std::map<Leaf, unsigned> leafIds;
+  Tensor jacobian;
   Expr det = 0;
   /// Entry (k, j) is d xi_k / d x_j.
   Tensor inverseJacobian;

@@ -1,4 +1,4 @@
-// The built-in names that refer to physical space: x, h, and derivatives in x.
+// The built-in names that refer to physical space: x, h, n and derivatives.
 
 #include "frontend/Builtins.h"
 
@@ -10,11 +10,13 @@ struct SymbolDerivative {
   Context &context;
   int direction;
   bool metSecondDerivative = false;
+  bool metNormal = false;
 
   Expr operator()(unsigned leaf) {
     Symbol symbol = context.symbols[leaf];
     if (symbol.kind == Symbol::Kind::Coordinate)
       return context.graph().constant(symbol.component == direction ? 1 : 0);
+    metNormal |= symbol.kind == Symbol::Kind::Normal;
     if (!symbol.isFunction())
       return context.graph().constant(0);
     if (isSecondDerivative(symbol.direction)) {
@@ -41,6 +43,12 @@ std::optional<Tensor> gradient(const Call &call, const Tensor &a, int dim) {
       return std::nullopt;
     SymbolDerivative ofSymbol = {context, direction};
     byDirection.push_back(differentiate(call.graph(), a.entries, ofSymbol));
+    if (ofSymbol.metNormal) {
+      context
+          .error(call.range, "`n` exists only on faces, and has no derivative")
+          .hint("differentiate first, as in `dot(grad(u), n)`");
+      return std::nullopt;
+    }
     if (ofSymbol.metSecondDerivative) {
       context.error(call.range,
                     "a function can be differentiated at most twice");
@@ -118,11 +126,10 @@ Builtins spatialFunctions() {
                   [](Symbols &symbols, int) {
                     return symbols.components(Symbol::Kind::Diameter, 0, {});
                   }),
-      unsupportedBuiltin("n", "the normal on a face"),
-      unsupportedBuiltin("plus", "a value on one side of a face"),
-      unsupportedBuiltin("minus", "a value on one side of a face"),
-      unsupportedBuiltin("avg", "the mean across a face"),
-      unsupportedBuiltin("jump", "the difference across a face"),
+      ofDimension("n",
+                  [](Symbols &symbols, int dim) {
+                    return symbols.components(Symbol::Kind::Normal, 0, dim);
+                  }),
   };
 }
 

@@ -27,6 +27,46 @@ std::map<Symbol, unsigned> Symbols::usedBy(llvm::ArrayRef<Expr> roots) const {
   return used;
 }
 
+std::vector<Expr>
+Symbols::replace(llvm::ArrayRef<Expr> roots,
+                 llvm::function_ref<std::optional<Expr>(Symbol)> replacement) {
+  return substitute(graph, roots, [&](Expr expr) {
+    return graph[expr].op == Op::Leaf ? replacement(symbols[graph[expr].leaf])
+                                      : std::nullopt;
+  });
+}
+
+std::vector<Expr> Symbols::onPlusSide(llvm::ArrayRef<Expr> roots) {
+  return replace(roots, [&](Symbol symbol) {
+    if (symbol.kind != Symbol::Kind::Param)
+      symbol.side = Side::Plus;
+    return leaf(symbol);
+  });
+}
+
+std::vector<Expr> Symbols::swapSides(llvm::ArrayRef<Expr> roots) {
+  return replace(roots, [&](Symbol symbol) {
+    if (symbol.kind == Symbol::Kind::Normal)
+      return graph.neg(leaf(symbol));
+    symbol.side = static_cast<Side>(-static_cast<int>(symbol.side));
+    return leaf(symbol);
+  });
+}
+
+std::vector<Expr>
+Symbols::copyTo(Graph &target, llvm::ArrayRef<Expr> roots,
+                llvm::function_ref<Expr(Symbol)> valueOf) const {
+  auto visit = [&](Expr expr, llvm::ArrayRef<Expr> operands) {
+    const algebra::Node &node = graph[expr];
+    if (node.op == Op::Constant)
+      return target.constant(node.value);
+    if (node.op == Op::Leaf)
+      return valueOf(symbols[node.leaf]);
+    return target.apply(node.op, operands);
+  };
+  return algebra::propagate<Expr>(graph, roots, visit);
+}
+
 Facts Symbols::factsOf(Expr expr) {
   while (facts.size() <= expr)
     facts.push_back(deduce(facts.size()));
@@ -40,8 +80,10 @@ Facts Symbols::deduce(Expr expr) const {
             std::isfinite(node.value), true};
   if (node.op == Op::Leaf) {
     Symbol::Kind kind = symbols[node.leaf].kind;
+    bool isOwnConstant = kind == Symbol::Kind::BlockConstant &&
+                         symbols[node.leaf].side == Side::None;
     return {kind == Symbol::Kind::Test ? Dependence::Linear : Dependence::Free,
-            true, kind == Symbol::Kind::Param};
+            true, kind == Symbol::Kind::Param || isOwnConstant};
   }
   Facts result;
   result.isFinite = node.op != Op::Div || !graph.isZero(node.operands[1]);

@@ -13,6 +13,10 @@ namespace nekc::frontend {
 
 using algebra::Dependence;
 
+/// Of an interior face. Once an integrand is split by element, that element is
+/// the plus side, and its neighbour the minus side.
+enum class Side : int8_t { Minus = -1, None, Plus };
+
 /// What a leaf stands for before the pull-back to the reference cell.
 struct Symbol {
   enum class Kind : uint8_t {
@@ -26,6 +30,14 @@ struct Symbol {
     Diameter,
     /// Param `index`.
     Param,
+    /// n. That of the minus side is written as the negative of the plus side's.
+    Normal,
+    /// Number `index` of those that differ between blocks.
+    BlockConstant,
+    /// Positive if the element is the plus side as the user means it.
+    Orientation,
+    /// A component of what elements exchange; `index` is a TraceKind.
+    Trace,
   };
 
   Kind kind = Kind::Function;
@@ -33,12 +45,17 @@ struct Symbol {
   int component = 0;
   /// For functions: kValue, the x to differentiate in, or a secondDerivative.
   int direction = kValue;
+  Side side = Side::None;
 
   bool isFunction() const {
     return kind == Kind::Function || kind == Kind::Test;
   }
   auto operator<=>(const Symbol &) const = default;
 };
+
+/// Traces that follow the input; those that do not; and those that are moreover
+/// constant on each face.
+enum TraceKind : uint8_t { kMoving, kFixed, kFixedPerFace, kTraceKinds };
 
 /// What is known of an expression.
 struct Facts {
@@ -54,6 +71,7 @@ struct Facts {
 class Symbols {
 public:
   Graph graph;
+  algebra::Fingerprints fingerprints = algebra::Fingerprints(graph);
 
   Expr leaf(const Symbol &symbol);
 
@@ -64,6 +82,21 @@ public:
 
   /// The leaves that the roots use, in the order of their symbols.
   std::map<Symbol, unsigned> usedBy(llvm::ArrayRef<Expr> roots) const;
+
+  /// The roots with each symbol for which `replacement` gives a value replaced.
+  std::vector<Expr>
+  replace(llvm::ArrayRef<Expr> roots,
+          llvm::function_ref<std::optional<Expr>(Symbol)> replacement);
+
+  /// plus(roots), of roots that have no side.
+  std::vector<Expr> onPlusSide(llvm::ArrayRef<Expr> roots);
+
+  /// The roots as the other side of a face sees them.
+  std::vector<Expr> swapSides(llvm::ArrayRef<Expr> roots);
+
+  /// Builds the roots in another graph, with `valueOf` for their symbols.
+  std::vector<Expr> copyTo(Graph &target, llvm::ArrayRef<Expr> roots,
+                           llvm::function_ref<Expr(Symbol)> valueOf) const;
 
   /// In constant time per node of the graph, however often it is asked.
   Facts factsOf(Expr expr);

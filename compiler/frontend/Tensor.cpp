@@ -112,6 +112,12 @@ Expr determinant(Graph &graph, const Tensor &matrix) {
   });
 }
 
+Tensor adjugate(Graph &graph, const Tensor &matrix) {
+  int n = matrix.extents[0];
+  return Tensor::matrix(
+      n, n, [&](int i, int j) { return cofactor(graph, matrix, j, i); });
+}
+
 Tensor inverse(Graph &graph, const Tensor &matrix) {
   Expr det = determinant(graph, matrix);
   Expr reciprocal = graph.div(graph.constant(1), det);

@@ -60,6 +60,9 @@ Tensor axialPart(Graph &graph, const Tensor &matrix);
 
 Expr determinant(Graph &graph, const Tensor &matrix);
 
+/// The transposed matrix of cofactors.
+Tensor adjugate(Graph &graph, const Tensor &matrix);
+
 /// The cofactors times one reciprocal of the determinant.
 Tensor inverse(Graph &graph, const Tensor &matrix);
 

@@ -8,6 +8,7 @@
 #include "frontend/Program.h"
 #include "frontend/Symbols.h"
 
+#include <set>
 #include <variant>
 
 namespace nekc::frontend {
@@ -65,9 +66,33 @@ struct Layout {
   int interleave = 1;
 };
 
+/// Tells one evaluation of a piece of text from all others, and is the same on
+/// every block: a hash of where it stands, and of the calls that led to it.
+using Occurrence = uint64_t;
+
+/// What an integral is over.
+struct Domain {
+  enum class Kind : uint8_t { Cell, Boundary, Interior };
+
+  Kind kind = Kind::Cell;
+  /// Of the boundary; empty for all of it.
+  llvm::StringRef tag = {};
+
+  // Both sides of an interior face must find the same integral, so each keeps
+  // the identity that it was written with.
+  Occurrence occurrence = 0;
+  llvm::SMLoc written = {};
+  /// The blocks that an operator which it came through is not on.
+  std::set<int> excluded = {};
+
+  bool operator==(const Domain &) const = default;
+};
+
 struct Measure {
+  Domain::Kind kind = Domain::Kind::Cell;
+  llvm::StringRef tag = {};
   /// Missing for the block's.
-  std::optional<Quadrature> quadrature;
+  std::optional<Quadrature> quadrature = {};
 };
 
 /// Where and how an integrand is sampled.
@@ -75,15 +100,21 @@ struct Sampling {
   Rule rule;
   /// As in Integral.
   bool collocated = false;
+  /// On faces, in place of `rule`: one for each.
+  std::vector<Rule> faceRules = {};
 
   bool operator==(const Sampling &) const = default;
 };
 
-/// Integrals over the cell. No two have the same sampling.
+/// Integrals. No two have the same domain and sampling.
 struct Form {
   struct Part {
     Sampling sampling;
     Expr integrand = 0;
+    Domain domain = {};
+
+    bool isInterior() const { return domain.kind == Domain::Kind::Interior; }
+    bool operator==(const Part &) const = default;
   };
 
   llvm::SmallVector<Part, 1> parts;

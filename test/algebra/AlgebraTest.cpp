@@ -155,6 +155,10 @@ TEST_F(Algebra, FingerprintsSeeThroughRearrangement) {
       graph.div(graph.div(a, b), number(-4))));
   EXPECT_TRUE(haveOneFingerprint(graph.apply(Op::Abs, {graph.sub(a, b)}),
                                  graph.apply(Op::Abs, {graph.sub(b, a)})));
+  Expr larger = graph.apply(Op::Max, {a, b});
+  EXPECT_TRUE(haveOneFingerprint(
+      graph.neg(larger), graph.apply(Op::Min, {graph.neg(a), graph.neg(b)})));
+  EXPECT_FALSE(haveOneFingerprint(larger, graph.apply(Op::Min, {a, b})));
   EXPECT_FALSE(haveOneFingerprint(graph.div(a, b), graph.div(b, a)));
   EXPECT_FALSE(haveOneFingerprint(a, graph.mul(number(0x1p61), a)));
   EXPECT_FALSE(

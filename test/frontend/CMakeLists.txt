@@ -1,2 +1,10 @@
-nekc_unit_test(frontend-test FrontendTest.cpp OneElement.cpp OperatorTest.cpp
+nekc_unit_test(frontend-test
+  FaceTest.cpp
+  FrontendTest.cpp
+  Interpreter.cpp
+  OneElement.cpp
+  OperatorTest.cpp
+  TwoElements.cpp
   LINK nekc-frontend)
+set_source_files_properties(FaceTest.cpp PROPERTIES
+  COMPILE_DEFINITIONS "NEKC_TEST_DATA=\"${PROJECT_SOURCE_DIR}/test/data\"")

@@ -10,7 +10,6 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <map>
 
 namespace nekc {
 
@@ -50,100 +49,30 @@ double mapped(const Block &block, const Point &xi, int component) {
                                    component);
 }
 
-Numbers interpolant(const Element &element, const Numbers &coefficients,
-                    const std::vector<Point> &points, int direction = kValue) {
-  Table basis = tabulate(element, points, direction);
-  Numbers values(points.size());
-  for (int q = 0; q < basis.rows; ++q)
-    for (int i = 0; i < basis.columns; ++i)
-      values[q] += basis(q, i) * coefficients[i];
-  return values;
-}
-
-Numbers coordinates(const Block &block, int component) {
-  Numbers values;
-  for (const Point &node : nodes(block.geometry))
-    values.push_back(mapped(block, node, component));
-  return values;
-}
-
-Numbers coefficientsOf(const Block &block, const Function &function,
-                       int component) {
-  const Element &element = *block.elements[function.space];
-  Numbers values(dofCount(element));
-  if (function.name == "parabola") {
-    Numbers x =
-        interpolant(block.geometry, coordinates(block, 0), nodes(element));
-    Numbers y =
-        interpolant(block.geometry, coordinates(block, 1), nodes(element));
-    for (auto [i, value] : llvm::enumerate(values))
-      value = x[i] * (x[i] + 3 * y[i]);
-    return values;
-  }
+Numbers coefficientsOf(const Function &function, int component,
+                       const std::vector<Point> &positions) {
   char last = function.name.back();
   double phase = 3.0 * component + (llvm::isDigit(last) ? last - '0' : 0);
-  for (auto [i, value] : llvm::enumerate(values))
-    value = function.isShare ? 1 : std::cos(static_cast<double>(i * i) + phase);
+  Numbers values;
+  for (auto [i, x] : llvm::enumerate(positions)) {
+    double arbitrary =
+        function.isShare ? 1 : std::cos(static_cast<double>(i * i) + phase);
+    values.push_back(function.name == "parabola" ? x[0] * (x[0] + 3 * x[1])
+                                                 : arbitrary);
+  }
   return values;
-}
-
-/// A leaf's values at the points.
-Numbers sample(const Program &program, const Leaf &leaf, const Rule &rule) {
-  const Block &block = program.blocks.front();
-  std::vector<Point> points = referencePoints(rule);
-  if (leaf.kind == Leaf::Kind::Weight)
-    return pointWeights(rule);
-  if (leaf.kind == Leaf::Kind::Vertex || leaf.kind == Leaf::Kind::Param)
-    return Numbers(
-        points.size(),
-        leaf.kind == Leaf::Kind::Param
-            ? program.params[leaf.index].defaults[leaf.component]
-            : mapped(block, vertices(block.shape)[leaf.index], leaf.component));
-
-  if (leaf.kind == Leaf::Kind::Coordinate)
-    return interpolant(block.geometry, coordinates(block, leaf.component),
-                       points, leaf.direction);
-  const Function &function = program.functions[leaf.index];
-  return interpolant(*block.elements[function.space],
-                     coefficientsOf(block, function, leaf.component), points,
-                     leaf.direction);
 }
 
 } // namespace
 
-std::vector<algebra::Expr> valuesOf(const Integral &integral) {
-  std::vector<algebra::Expr> values;
-  values.reserve(integral.terms.size());
-  for (const Term &term : integral.terms)
-    values.push_back(term.value);
-  return values;
-}
-
 double valueOf(const Program &program, const Operator &op) {
-  double total = 0;
-  for (const Integral &integral : op.parts.front().integrals) {
-    std::map<Leaf, Numbers> samples;
-    auto at = [&](const Leaf &leaf, int q) {
-      auto [entry, isNew] = samples.try_emplace(leaf);
-      if (isNew)
-        entry->second = sample(program, leaf, integral.rule);
-      return entry->second[q];
-    };
-    for (int q = 0; q < pointCount(integral.rule); ++q) {
-      Numbers values =
-          evaluate(program.graph, valuesOf(integral),
-                   [&](unsigned id) { return at(program.leaves[id], q); });
-      for (auto [term, value] : llvm::zip_equal(integral.terms, values)) {
-        Leaf test = {Leaf::Kind::Function, term.function, term.component,
-                     term.direction};
-        Leaf trial = {Leaf::Kind::Function, term.trialFunction,
-                      term.trialComponent, term.trialDirection};
-        total += at(test, q) * value *
-                 (op.kind == Operator::Kind::Form ? 1 : at(trial, q));
-      }
-    }
-  }
-  return total;
+  const Block &block = program.blocks.front();
+  auto map = [&](const Point &xi) {
+    return Point{mapped(block, xi, 0), mapped(block, xi, 1),
+                 mapped(block, xi, 2)};
+  };
+  return valueOf(program, op,
+                 {{{0, {0, 1, 2, 3, 4, 5, 6, 7}, map, coefficientsOf}}});
 }
 
 void expectEqualForms(const std::string &declarations, llvm::StringRef a,

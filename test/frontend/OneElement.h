@@ -7,11 +7,11 @@
 #ifndef NEKC_TEST_FRONTEND_ONEELEMENT_H
 #define NEKC_TEST_FRONTEND_ONEELEMENT_H
 
+#include "Interpreter.h"
+
 #include "frontend/Frontend.h"
 
 namespace nekc {
-
-using Numbers = std::vector<double>;
 
 Program compile(const std::string &source, FrontendOptions options = {});
 
@@ -19,8 +19,6 @@ Program compile(const std::string &source, FrontendOptions options = {});
 std::string header(llvm::StringRef shape, llvm::StringRef basis = "lagrange(2)",
                    llvm::StringRef geometry = "affine",
                    llvm::StringRef rule = "auto");
-
-std::vector<algebra::Expr> valuesOf(const Integral &integral);
 
 /// The form's value, with coefficients for its test functions too.
 double valueOf(const Program &program, const Operator &op);
