@@ -219,7 +219,8 @@ TEST(Faces, ComputeEveryFluxFromItsTraces) {
       "select(up > 2 and km < 2.5, exp(um), up + km) * vm + dot(grad(km), n) * "
       "vp",
       "(sigma * up + dot(grad(up) - grad(um), n) + 3 * um) * dot(grad(vm), a)",
-      "(div(grad(up)) + grad(grad(um))[0, 1]) * (vp + grad(grad(vm))[1, 0])",
+      "(um + div(grad(up)) + grad(grad(um))[0, dim - 1]) * (vp + "
+      "grad(grad(vm))[dim - 1, 0])",
   };
   const std::tuple<Shape, Shape, size_t> kPairs[] = {
       {Shape::Quad, Shape::Tri, 2}, {Shape::Tet, Shape::Prism, 3}};

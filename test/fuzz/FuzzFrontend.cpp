@@ -42,17 +42,41 @@ void require(bool condition, const char *promise) {
     llvm::reportFatalInternalError(promise);
 }
 
+using Stage = Operator::Part::Stage;
+
+/// Whether an earlier part of the same block and selection writes an exchange.
+bool isWritten(const Operator &op, const Operator::Part &reader, int exchange) {
+  return llvm::any_of(op.parts, [&](const Operator::Part &part) {
+    return part.stage < reader.stage && part.block == reader.block &&
+           part.selection == reader.selection &&
+           llvm::any_of(
+               part.integrals,
+               [&](const Integral &integral) {
+                 return integral.terms.front().function == exchange;
+               });
+  });
+}
+
 /// Checks what Program.h promises of one integral.
-void verify(const Program &program, const Operator &op, const Block &block,
-            const Integral &integral) {
+void verify(const Program &program, const Operator &op,
+            const Operator::Part &part, const Integral &integral) {
+  const Block &block = program.blocks[part.block];
   auto requireValues = [&](int function) {
     int space = program.functions[function].space;
     require(block.elements[space].has_value(), "used spaces exist");
     require(space != kPointsSpace || integral.rule == block.rule,
             "`points` has the block's rule");
   };
+  require(!whyInvalid(integral.rule), "rules exist");
   std::vector<algebra::Expr> values;
   for (const Term &term : integral.terms) {
+    values.push_back(term.value);
+    if (part.stage != Stage::Output) {
+      require(std::ssize(integral.terms) ==
+                  program.exchanges[term.function].components,
+              "traces have all their components");
+      continue;
+    }
     require(!program.graph.isZero(term.value), "no term is zero");
     require(llvm::is_contained(op.outputs, term.function),
             "terms write outputs");
@@ -60,17 +84,24 @@ void verify(const Program &program, const Operator &op, const Block &block,
                 (op.kind != Operator::Kind::Form),
             "entries of matrices have columns");
     requireValues(term.function);
-    values.push_back(term.value);
   }
   for (algebra::Expr expr : program.graph.reachable(values)) {
     if (program.graph[expr].op != algebra::Op::Leaf)
       continue;
     const Leaf &leaf = program.leaves[program.graph[expr].leaf];
+    if (leaf.kind == Leaf::Kind::OwnTrace ||
+        leaf.kind == Leaf::Kind::NeighbourTrace)
+      require(isWritten(op, part, leaf.index) &&
+                  leaf.component < program.exchanges[leaf.index].components,
+              "traces are written before they are read");
     if (leaf.kind != Leaf::Kind::Function)
       continue;
-    require(llvm::is_contained(op.inputs, leaf.index) ||
+    bool isInput = llvm::is_contained(op.inputs, leaf.index);
+    require(isInput ||
                 program.functions[leaf.index].role == Function::Role::Field,
             "terms read inputs and fields");
+    require(part.stage != Stage::FixedTraces || !(isInput || op.inputs.empty()),
+            "fixed traces are free of the input");
     requireValues(leaf.index);
   }
 }
@@ -100,9 +131,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return 0;
   for (const Operator &op : program->operators) {
     require(!op.outputs.empty(), "operators have outputs");
-    for (const Operator::Part &on : op.parts)
-      for (const Integral &integral : on.integrals)
-        verify(*program, op, program->blocks[on.block], integral);
+    for (const Operator::Part &part : op.parts)
+      for (const Integral &integral : part.integrals)
+        verify(*program, op, part, integral);
   }
   require(printSyntaxTree(options, llvm::nulls(), errorStream),
           "what compiles also parses");

@@ -11,7 +11,7 @@ FRONTEND = ROOT / "compiler" / "frontend"
 def words() -> set[str]:
     """The tokens' spellings, and the names that the manual gives in backticks."""
     tokens = (FRONTEND / "Tokens.def").read_text()
-    manual = (ROOT / "docs" / "language.md").read_text()
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("language.md", "faces.md"))
     spellings = re.findall(r'^(?:DECLARATION|KEYWORD|PUNCTUATION)\(\w+, "(.+)"\)', tokens, re.M)
     return {*spellings, *re.findall(r"`(\w+\(?)", manual, re.A)}
 
