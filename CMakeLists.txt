@@ -9,6 +9,8 @@ project(nekc VERSION 0.1.0 LANGUAGES C CXX)
 option(NEKC_BUILD_COMPILER "Build nekc, and not only libnek" ON)
 option(NEKC_BUILD_TESTS "Build the test programs" ${PROJECT_IS_TOP_LEVEL})
 option(NEKC_WERROR "Treat compiler warnings as errors" OFF)
+set(NEKC_SANITIZE "" CACHE STRING
+  "Sanitizers for all C++ code: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -26,6 +28,12 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter
                     $<$<BOOL:${NEKC_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_link_options($<$<LINK_LANGUAGE:CXX>:-fuse-ld=lld-22>)
+endif()
+
+if(NEKC_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${NEKC_SANITIZE};\
+-fno-sanitize-recover=all;-fno-omit-frame-pointer;-O1;-g1>")
+  add_link_options("$<$<LINK_LANGUAGE:CXX>:-fsanitize=${NEKC_SANITIZE}>")
 endif()
 
 add_subdirectory(runtime)

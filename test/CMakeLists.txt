@@ -19,6 +19,7 @@ add_subdirectory(frontend)
 add_subdirectory(runtime)
 add_subdirectory(simulator)
 add_subdirectory(gpu)
+add_subdirectory(benchmark/threads)
 
 option(NEKC_BUILD_FUZZER "Build the front end's libFuzzer target" OFF)
 if(NEKC_BUILD_FUZZER)

@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
 # Builds the project and runs all its tests; with --long, the long sweeps too.
+# With --sanitize it runs libnek's tests under the sanitizers instead.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 case $* in
-"") ;;
+"" | --sanitize) ;;
 --long) export NEKC_LONG_TESTS=1 ;;
 *)
-  echo "usage: $0 [--long]" >&2
+  echo "usage: $0 [--long | --sanitize]" >&2
   exit 2
   ;;
 esac
@@ -15,5 +16,6 @@ esac
 source "$root/test/packages.sh"
 require_cuda_toolkit "$root/build/cuda"
 "$root/test/build.sh"
+[[ $* == --sanitize ]] && exec "$root/test/sanitize.sh"
 # Debian's interpreter, which sees Debian's numpy and pytest whatever is first on the PATH.
 exec /usr/bin/python3 "$root/test/suites.py" "$root/build"

@@ -386,7 +386,7 @@ void Transfer::store() {
     Value setsAside = builder.isLess(
         scan(array.hasOverflow(), array.map, builder.getI32Type(), 0), 0);
     if (order)
-      setsAside = builder.either(setsAside, array.hasSigns());
+      setsAside = builder.either(setsAside, needsSigns());
     else
       applySigns();
     isPlain = builder.both(isPlain, builder.negation(setsAside));

@@ -2,6 +2,7 @@
 
 #include "driver/Descriptor.h"
 
+#include "algebra/Calculus.h"
 #include "element/Face.h"
 #include "element/Sharing.h"
 #include "nek_module.h"
@@ -359,6 +360,31 @@ static nek_result resultOf(const Operator &op) {
   llvm_unreachable("unknown kind of operator");
 }
 
+/// Whether y is linear in x. Traces that are not fixed carry x between parts.
+static bool isLinear(const Program &program, const Operator &op) {
+  using Stage = Operator::Part::Stage;
+  std::vector<algebra::Expr> values;
+  std::vector<int> exchanges;
+  for (const Operator::Part &part : op.parts)
+    for (const Integral &integral : part.integrals)
+      for (const Term &term : integral.terms) {
+        if (part.stage != Stage::FixedTraces)
+          values.push_back(term.value);
+        if (part.stage == Stage::Traces)
+          exchanges.push_back(term.function);
+      }
+  auto isInput = [&](unsigned id) {
+    const Leaf &leaf = program.leaves[id];
+    if (leaf.kind == Leaf::Kind::OwnTrace ||
+        leaf.kind == Leaf::Kind::NeighbourTrace)
+      return llvm::is_contained(exchanges, leaf.index);
+    return leaf.kind == Leaf::Kind::Function &&
+           llvm::is_contained(op.inputs, leaf.index);
+  };
+  return !op.inputs.empty() &&
+         algebra::isLinear(program.graph, values, isInput);
+}
+
 Record<nek_operator> DescriptorBuilder::describeOperator(size_t index) {
   const Operator &op = program.operators[index];
   return Record<nek_operator>(context)
@@ -373,6 +399,7 @@ Record<nek_operator> DescriptorBuilder::describeOperator(size_t index) {
       .set(&nek_operator::action, op.action)
       .set(&nek_operator::is_hidden, op.hidden)
       .set(&nek_operator::inverse_mass, op.inverseMass)
+      .set(&nek_operator::is_linear, isLinear(program, op))
       .set(&nek_operator::n_parts, op.parts.size())
       .point(&nek_operator::parts, records(op.parts.size(), [&](size_t i) {
         return describePart(index, i);

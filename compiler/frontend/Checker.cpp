@@ -321,18 +321,38 @@ void selectOperators(Assembly &assembly, llvm::ArrayRef<std::string> only,
   }
 }
 
-/// Links each diagonal to its operator, adding a hidden one where no other is
-/// the same.
+/// The operator `a`, if this is `diagonal(a)` or `matrix(a)` on all blocks.
+const Declaration *originOf(const Declaration &declared, const Names &names) {
+  const Expression &call = *declared.value;
+  if (!declared.names.empty() || call.kind != Expression::Kind::Call ||
+      call.operands.size() != 2 ||
+      names.findBefore(call.operands[0].token.text, declared) ||
+      call.operands[1].kind != Expression::Kind::Atom)
+    return nullptr;
+  return names.findBefore(call.operands[1].token.text, declared);
+}
+
+/// Links each diagonal and matrix to the operator that it names. A diagonal
+/// that names none gets a hidden one.
 void linkActions(Assembly &assembly) {
   std::vector<Operator> &operators = assembly.program.operators;
+  for (auto [declared, position] : assembly.selected)
+    if (auto origin =
+            assembly.selected.find(originOf(*declared, assembly.names));
+        origin != assembly.selected.end() &&
+        operators[position].kind != Operator::Kind::Form)
+      operators[position].action = static_cast<int>(origin->second);
+
   for (auto &[position, action] : assembly.actions) {
+    if (operators[position].action >= 0)
+      continue;
     action.name = operators[position].name + "_action";
     action.hidden = true;
     action.position = operators[position].position;
     const std::vector<InteriorForm> &interior = assembly.interiors[position];
     auto same = llvm::find_if(operators, [&](const Operator &op) {
-      return op.inputs == action.inputs && op.outputs == action.outputs &&
-             op.parts == action.parts &&
+      return op.hidden && op.inputs == action.inputs &&
+             op.outputs == action.outputs && op.parts == action.parts &&
              assembly.interiors[&op - operators.data()] == interior;
     });
     operators[position].action = static_cast<int>(same - operators.begin());

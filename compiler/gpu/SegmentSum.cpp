@@ -38,8 +38,8 @@ void cuda::addSegmentSum(gpu::GPUModuleOp module, FloatType scalar,
 
   LaneBuilder builder(kernel.front(), scalar, 1, pool);
   builder.setInsertionPoint(kernel.front().getTerminator());
-  // Entry `i` of an array that may be null, and then stands for 0, 1, 2, ...
-  auto lookUp = [&](Argument array, Type type, Value i) -> Value {
+  // Entry `i` of an array that may be null.
+  auto lookUp = [&](Argument array, Type type, Value i, Value ifNull) -> Value {
     auto choice = scf::IfOp::create(builder, word,
                                     builder.isNonNull(argument(array)), true);
     OpBuilder::InsertionGuard guard(builder);
@@ -51,7 +51,7 @@ void cuda::addSegmentSum(gpu::GPUModuleOp module, FloatType scalar,
                            true)
             : builder.loadIndex(argument(array), i));
     builder.setInsertionPointToStart(choice.elseBlock());
-    scf::YieldOp::create(builder, i);
+    scf::YieldOp::create(builder, ifNull);
     return choice.getResult(0);
   };
   auto componentOf = [&](Argument array, Argument stride, Value component) {
@@ -61,9 +61,9 @@ void cuda::addSegmentSum(gpu::GPUModuleOp module, FloatType scalar,
   };
 
   auto sumSegment = [&](Value i) {
-    Value begin = lookUp(Start, word, i);
-    Value end = lookUp(Start, word, builder.plus(i, 1));
-    Value index = lookUp(Index, builder.getI32Type(), i);
+    Value index = lookUp(Index, builder.getI32Type(), i, i);
+    Value begin = lookUp(Start, word, i, index);
+    Value end = lookUp(Start, word, builder.plus(i, 1), builder.plus(index, 1));
     builder.loop(builder.integer(0), argument(Components), builder.integer(1),
                  [&](Value component) {
                    View source = componentOf(Source, SourceStride, component);

@@ -97,6 +97,51 @@ int nek_apply(nek_context *context, const char *name, const void *x, void *y);
 int nek_apply_add(nek_context *context, const char *name, const void *x,
                   void *y);
 
+/* A factor of -1, 0 or 1 for each entry of the block's map: an element's local
+   DoF is the global one times its sign. A new map has none. */
+int nek_set_signs(nek_context *context, const char *block, const char *space,
+                  const int8_t *signs, int64_t count);
+
+typedef enum nek_ordering {
+  NEK_BY_COMPONENT, /* [component][dof], the default */
+  NEK_INTERLACED    /* [dof][component] */
+} nek_ordering;
+
+/* A nek_ordering for the space's functions in x, y and fields. A change unsets
+   its fields that have several components. */
+int nek_set_ordering(nek_context *context, const char *space, int ordering);
+
+/* Makes a square linear operator the identity at these entries of x and y:
+   others do not depend on them, and y[i] = x[i]. Its diagonal and its sparse
+   matrix follow. The entries may repeat, and replace those given before. */
+int nek_constrain(nek_context *context, const char *name,
+                  const int32_t *entries, int64_t count);
+
+/* OpenMP threads, from 1, the default, to 1024. Any count gives the same bits.
+   Memory lies near the threads that use it if this is called first. */
+int nek_set_threads(nek_context *context, int count);
+
+/* For a host that runs bare kernels on its own threads. Group g is the block's
+   elements from g * group_size on, and gets colours[g] in [0, *n_colours).
+   Groups of one colour write no common entry of y. */
+int nek_colour(nek_context *context, const char *name, const char *block,
+               int64_t group_size, int32_t *colours, int64_t count,
+               int32_t *n_colours);
+
+/* The next three assemble a `matrix` operator in compressed sparse rows. Each
+   size is less than 2^31. */
+int nek_csr_size(nek_context *context, const char *name, int64_t *n_rows,
+                 int64_t *n_columns, int64_t *n_nonzeros);
+
+/* To host memory: n_rows + 1 starts, and each row's columns, ascending. Signs,
+   constraints and values do not change it. */
+int nek_csr_pattern(nek_context *context, const char *name, int32_t *row_starts,
+                    int64_t n_starts, int32_t *columns, int64_t count);
+
+/* Overwrites `values`, in the device's memory and the module's precision. */
+int nek_csr_values(nek_context *context, const char *name, void *values,
+                   int64_t count);
+
 /* The device's memory, not initialised; null for 0 bytes. It lasts until
    nek_free or nek_destroy. */
 int nek_malloc(nek_context *context, int64_t bytes, void **out);

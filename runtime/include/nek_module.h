@@ -269,11 +269,14 @@ typedef struct nek_operator {
   const nek_part *parts; /* by stage */
   int64_t n_columns;
   const int64_t *columns; /* of a diagonal or matrix: its operator's inputs */
-  int64_t action;         /* of a diagonal: the index of its operator */
-  int64_t is_hidden;      /* 1 if it is only there as a diagonal's action */
+  /* Of a diagonal or matrix: the index of the operator that it names. Where it
+     names none, a diagonal has a hidden one, and a matrix has -1. */
+  int64_t action;
+  int64_t is_hidden; /* 1 if it is only there as a diagonal's action */
   /* 1 if it solves with element mass matrices on the side of y, -1 on the side
      of x, and else 0. That side's spaces must have no map. */
   int64_t inverse_mass;
+  int64_t is_linear; /* 1 if it has inputs, and y is linear in them */
 } nek_operator;
 
 /* The built-in spaces come first. */
@@ -293,8 +296,8 @@ typedef struct nek_module {
                        int64_t add)
      For each component c and i < count it sums src[c * src_stride + k] in order
      over start[i] <= k < start[i + 1], and stores the sum in, or adds it to,
-     dst[c * dst_stride + index[i]]. A null `start` or `index` stands for 0, 1,
-     2 and so on. */
+     dst[c * dst_stride + index[i]]. A null `index` stands for 0, 1, 2 and so
+     on. With a null `start`, k is index[i] alone. */
   const void *gpu_image;
   int64_t gpu_image_bytes;
   const char *gpu_architectures; /* "sm_80,sm_90"; null without an image */

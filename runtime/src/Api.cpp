@@ -2,6 +2,7 @@
 
 #include "Api.h"
 
+#include "Colouring.h"
 #include "Geometry.h"
 
 #include <array>
@@ -65,7 +66,7 @@ int nek_set_block(nek_context *context, const char *block, int64_t elements,
     requireArray(coordinates, "coordinates", count, elements * each, "block `",
                  block, "` is given ", elements, " elements of ",
                  declared.n_nodes, " nodes in ", module.dim, " dimensions");
-    checkElements(module, declared, coordinates, elements);
+    checkElements(context->state, declared, coordinates, elements);
     context->state.setBlock(index, elements, view(coordinates, count));
   });
 }
@@ -77,6 +78,44 @@ int nek_set_map(nek_context *context, const char *block, const char *space,
     context->state.setMap(findSpace(context->module, space), index, map, count,
                           dofs);
   });
+}
+
+int nek_set_signs(nek_context *context, const char *block, const char *space,
+                  const int8_t *signs, int64_t count) {
+  return guardSetter(__func__, context, [&] {
+    int64_t index = findBlock(context->module, block);
+    context->state.setSigns(findSpace(context->module, space), index, signs,
+                            count);
+  });
+}
+
+int nek_set_ordering(nek_context *context, const char *space, int ordering) {
+  return guardSetter(__func__, context, [&] {
+    int64_t index = findSpace(context->module, space);
+    if (ordering != NEK_BY_COMPONENT && ordering != NEK_INTERLACED)
+      fail(NEK_ERROR_ARGUMENT, "`ordering` is ", ordering,
+           " but must be NEK_BY_COMPONENT or NEK_INTERLACED");
+    context->state.setInterlaced(index, ordering == NEK_INTERLACED);
+  });
+}
+
+int nek_constrain(nek_context *context, const char *name,
+                  const int32_t *entries, int64_t count) {
+  return guardSetter(__func__, context, [&] {
+    int64_t index = findOperator(context->module, name);
+    if (count < 0)
+      fail(NEK_ERROR_ARGUMENT, "`count` is ", count, " but must be at least 0");
+    if (count > 0)
+      requirePointer(entries, "entries");
+    auto constraints = std::make_shared<const Constraints>(
+        context->state, context->module.operators[index], view(entries, count));
+    context->state.setConstraints(index, count > 0 ? constraints : nullptr);
+  });
+}
+
+int nek_set_threads(nek_context *context, int count) {
+  return guardSetter(__func__, context,
+                     [&] { context->state.setThreads(count); });
 }
 
 int nek_set_param(nek_context *context, const char *name, const double *values,
@@ -139,9 +178,7 @@ int nek_operator_size(nek_context *context, const char *name, int64_t *xSize,
 
 int nek_prepare(nek_context *context, const char *name) {
   return guardUncaptured(__func__, context, [&] {
-    Plan &plan = context->plan(name);
-    for (bool add : {false, true})
-      plan.prepare(add);
+    context->plan(name).prepare();
     context->device->wait();
   });
 }
@@ -155,6 +192,61 @@ int nek_apply_add(nek_context *context, const char *name, const void *x,
   return apply(__func__, context, name, x, y, /*add=*/true);
 }
 
+int nek_csr_size(nek_context *context, const char *name, int64_t *rows,
+                 int64_t *columns, int64_t *nonzeros) {
+  return guardUncaptured(__func__, context, [&] {
+    requirePointer(rows, "n_rows");
+    requirePointer(columns, "n_columns");
+    requirePointer(nonzeros, "n_nonzeros");
+    const Pattern &pattern = context->plan(name).pattern();
+    *rows = pattern.rowCount();
+    *columns = pattern.columnCount;
+    *nonzeros = std::ssize(pattern.columns);
+  });
+}
+
+int nek_csr_pattern(nek_context *context, const char *name, int32_t *rowStarts,
+                    int64_t startCount, int32_t *columns, int64_t count) {
+  return guardUncaptured(__func__, context, [&] {
+    const Pattern &pattern = context->plan(name).pattern();
+    if (startCount != std::ssize(pattern.rowStarts))
+      fail(NEK_ERROR_ARGUMENT, "`n_starts` is ", startCount, " but must be ",
+           pattern.rowStarts.size(), ": one more than the rows of operator `",
+           name, "`");
+    requirePointer(rowStarts, "row_starts");
+    requireArray(columns, "columns", count, std::ssize(pattern.columns),
+                 "the nonzeros of operator `", name, "`");
+    std::ranges::copy(pattern.rowStarts, rowStarts);
+    std::ranges::copy(pattern.columns, columns);
+  });
+}
+
+int nek_csr_values(nek_context *context, const char *name, void *values,
+                   int64_t count) {
+  return guard(__func__, context, [&] {
+    context->plan(name).assemble(static_cast<std::byte *>(values), count);
+  });
+}
+
+int nek_colour(nek_context *context, const char *name, const char *block,
+               int64_t groupSize, int32_t *colours, int64_t count,
+               int32_t *colourCount) {
+  return guardUncaptured(__func__, context, [&] {
+    const nek_module &module = context->module;
+    const nek_operator &op = module.operators[findOperator(module, name)];
+    int64_t index = findBlock(module, block);
+    if (groupSize < 1)
+      fail(NEK_ERROR_ARGUMENT, "`group_size` is ", groupSize,
+           " but must be at least 1");
+    requirePointer(colourCount, "n_colours");
+    std::vector found = colourGroups(context->state, op, index, groupSize);
+    requireArray(colours, "colours", count, std::ssize(found), "the groups of ",
+                 groupSize, " elements in block `", block, "`");
+    std::ranges::copy(found, colours);
+    *colourCount = found.empty() ? 0 : std::ranges::max(found) + 1;
+  });
+}
+
 int nek_malloc(nek_context *context, int64_t bytes, void **out) {
   return guardUncaptured(__func__, context, [&] {
     requirePointer(static_cast<const void *>(out), "out");
@@ -162,6 +254,10 @@ int nek_malloc(nek_context *context, int64_t bytes, void **out) {
     Buffer buffer;
     buffer.resize(*context->device, bytes, 1);
     void *memory = buffer.data();
+    // Pages lie near the thread that touches them first.
+    if (Device &device = *context->device;
+        memory && !device.isGpu && device.team.size() > 1)
+      device.zero(memory, bytes);
     if (memory)
       context->allocations.emplace(memory, std::move(buffer));
     *out = memory;

@@ -31,7 +31,7 @@ struct nek_context {
   const nek_module &module;
   std::unique_ptr<nek::Device> device;
   nek::State state;
-  nek::MapCaches caches;
+  nek::Caches caches;
   std::vector<nek::Plan> plans;
   /// What nek_malloc gave, by address.
   std::unordered_map<const void *, nek::Buffer> allocations;

@@ -25,6 +25,13 @@ public:
       device.copy(data(), values.data(), bytes());
   }
 
+  template <std::ranges::contiguous_range Range>
+  static Buffer copyOf(Device &device, const Range &values) {
+    Buffer buffer;
+    buffer.assign(device, values);
+    return buffer;
+  }
+
   /// As `assign`, with the values rounded to floats if `valueBytes` says so.
   void assignReals(Device &device, std::span<const double> values,
                    int64_t valueBytes);

@@ -1,4 +1,4 @@
-// The calling thread as a device.
+// The host's threads as a device.
 
 #include "Buffer.h"
 #include "Device.h"
@@ -34,15 +34,16 @@ void *mapHugePages(int64_t bytes) {
 }
 
 template <typename Real>
-void sumSegmentsOf(const SegmentSum &sum) {
+void sumSegmentsOf(const SegmentSum &sum, int64_t begin, int64_t end) {
   for (int64_t c = 0; c < sum.components; ++c) {
     auto *to = static_cast<Real *>(sum.destination) + c * sum.destinationStride;
     auto *from = static_cast<const Real *>(sum.source) + c * sum.sourceStride;
-    for (int64_t i = 0; i < sum.count; ++i) {
-      Real &total = to[sum.index ? sum.index[i] : i];
+    for (int64_t i = begin; i < end; ++i) {
+      const int64_t index = sum.index ? sum.index[i] : i;
+      Real &total = to[index];
       double terms = sum.start ? std::accumulate(from + sum.start[i],
                                                  from + sum.start[i + 1], 0.0)
-                               : from[i];
+                               : from[index];
       total = static_cast<Real>(sum.add ? total + terms : terms);
     }
   }
@@ -51,8 +52,19 @@ void sumSegmentsOf(const SegmentSum &sum) {
 class CpuDevice final : public Device {
 public:
   CpuDevice(const nek_module &module, int64_t scratchBytes)
-      : Device("cpu", /*isGpu=*/false), valueBytes(module.value_bytes) {
-    scratch.resize(*this, scratchBytes, 1);
+      : Device("cpu", /*isGpu=*/false), valueBytes(module.value_bytes),
+        scratchBytes(scratchBytes), scratch(1) {
+    scratch[0].resize(*this, scratchBytes, 1);
+  }
+
+  void setTeam(Team value) override {
+    std::vector<Buffer> fresh(value.size());
+    // By its own thread, so that it comes from memory near that thread.
+    value.run(value.size(), [&](int64_t thread) {
+      fresh[thread].resize(*this, scratchBytes, 1);
+    });
+    scratch = std::move(fresh);
+    team = value;
   }
 
   void *allocate(int64_t bytes) override {
@@ -69,28 +81,48 @@ public:
   }
 
   void copy(void *to, const void *from, int64_t bytes) override {
-    std::memcpy(to, from, bytes);
+    shareBytes(bytes, [&](int64_t offset, int64_t size) {
+      std::memcpy(static_cast<std::byte *>(to) + offset,
+                  static_cast<const std::byte *>(from) + offset, size);
+    });
   }
 
   void zero(void *memory, int64_t bytes) override {
-    std::memset(memory, 0, bytes);
+    shareBytes(bytes, [&](int64_t offset, int64_t size) {
+      std::memset(static_cast<std::byte *>(memory) + offset, 0, size);
+    });
   }
 
-  void launch(const nek_kernel &kernel, nek_array *arguments,
-              int64_t count) override {
-    kernel.function(arguments, scratch.data(), 0, count);
+  void launch(const nek_kernel &kernel, nek_array *arguments, int64_t begin,
+              int64_t end, int64_t thread) override {
+    kernel.function(arguments, scratch[thread].data(), begin, end);
   }
 
   void sumSegments(SegmentSum sum) override {
-    if (valueBytes == sizeof(float))
-      sumSegmentsOf<float>(sum);
-    else
-      sumSegmentsOf<double>(sum);
+    const int64_t terms =
+        sum.start ? sum.start[sum.count] - sum.start[0] : sum.count;
+    auto *run = valueBytes == sizeof(float) ? sumSegmentsOf<float>
+                                            : sumSegmentsOf<double>;
+    team.share(sum.count, sum.components * divideUp(terms, sum.count),
+               [&](int64_t begin, int64_t end) { run(sum, begin, end); });
   }
 
 private:
+  /// Each thread takes about the share that its elements will use, so pages
+  /// that are touched first here lie near it.
+  template <typename Body>
+  void shareBytes(int64_t bytes, const Body &body) const {
+    team.share(divideUp(bytes, NEK_ALIGNMENT), NEK_ALIGNMENT / sizeof(double),
+               [&](int64_t begin, int64_t end) {
+                 const int64_t offset = begin * NEK_ALIGNMENT;
+                 body(offset, std::min(end * NEK_ALIGNMENT, bytes) - offset);
+               });
+  }
+
   int64_t valueBytes;
-  Buffer scratch;
+  int64_t scratchBytes;
+  /// By thread.
+  std::vector<Buffer> scratch;
 };
 
 } // namespace

@@ -47,8 +47,8 @@ public:
   void release(void *memory, int64_t bytes) noexcept override;
   void copy(void *to, const void *from, int64_t bytes) override;
   void zero(void *memory, int64_t bytes) override;
-  void launch(const nek_kernel &kernel, nek_array *arguments,
-              int64_t count) override;
+  void launch(const nek_kernel &kernel, nek_array *arguments, int64_t begin,
+              int64_t end, int64_t thread) override;
   void sumSegments(SegmentSum sum) override;
   void wait() override;
 
@@ -189,15 +189,14 @@ void CudaDevice::enqueue(const nek_kernel &kernel, int64_t count,
 }
 
 void CudaDevice::launch(const nek_kernel &kernel, nek_array *arguments,
-                        int64_t count) {
+                        int64_t begin, int64_t end, int64_t thread) {
   std::byte *memory = scratch.data();
-  int64_t begin = 0;
   parameters.clear();
   for (nek_array &argument : view(arguments, kernel.n_slots))
     parameters.push_back(&argument);
   parameters.insert(parameters.end(),
-                    {static_cast<void *>(&memory), &begin, &count});
-  enqueue(kernel, count, parameters.data());
+                    {static_cast<void *>(&memory), &begin, &end});
+  enqueue(kernel, end - begin, parameters.data());
 }
 
 void CudaDevice::sumSegments(SegmentSum sum) {

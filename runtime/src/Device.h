@@ -3,7 +3,7 @@
 #ifndef NEK_RUNTIME_DEVICE_H
 #define NEK_RUNTIME_DEVICE_H
 
-#include "nek_module.h"
+#include "Team.h"
 
 #include <memory>
 #include <string>
@@ -47,15 +47,19 @@ public:
   virtual void copy(void *to, const void *from, int64_t bytes) = 0;
 
   virtual void zero(void *memory, int64_t bytes) = 0;
-  /// Runs a kernel on elements [0, count), of which there is at least one.
+  /// Runs a kernel on elements [begin, end), of which there is at least one.
+  /// On a CPU, each of the team's threads may do so at the same time.
   virtual void launch(const nek_kernel &kernel, nek_array *arguments,
-                      int64_t count) = 0;
+                      int64_t begin, int64_t end, int64_t thread) = 0;
   virtual void sumSegments(SegmentSum sum) = 0;
 
   /// Returns when all work is complete.
   virtual void wait() {}
 
   void setStream(void *value);
+
+  /// A failure changes nothing.
+  virtual void setTeam(Team value) { team = value; }
 
   // Every application calls the next three, so a CPU makes no virtual call.
 
@@ -77,6 +81,8 @@ public:
   const std::string name;
   /// A GPU's elements run at the same time, so they add atomically.
   const bool isGpu;
+  /// For work on the host, whatever the device.
+  Team team;
 
 protected:
   Device(std::string name, bool isGpu) : name(std::move(name)), isGpu(isGpu) {}

@@ -4,6 +4,7 @@
 
 #include "Error.h"
 #include "Module.h"
+#include "Region.h"
 
 #include <algorithm>
 #include <array>
@@ -46,7 +47,7 @@ public:
     arguments[0].data = const_cast<double *>(coordinates);
     arguments[1].data = output;
     arguments[1].stride = stride;
-    host->launch(kernel, arguments.data(), count);
+    host->launch(kernel, arguments.data(), 0, count, /*thread=*/0);
   }
 
 private:
@@ -179,9 +180,9 @@ void writeNodes(const State &state, int64_t space, int64_t index,
   int64_t n = element.n_dofs, width = block.interleave, stride = kChunk * n;
   int64_t start = state.blockOffset(space, index);
   std::vector<int32_t> map = state.map(space, index).read<int32_t>();
+  const std::vector<int8_t> signs = Region(state, index).readSigns(space);
   auto dofOf = [&](int64_t e, int64_t i) {
-    return map.empty() ? start + (e / width * n + i) * width + e % width
-                       : map[e * n + i];
+    return map.empty() ? start + placeInBlock(e, i, n, width) : map[e * n + i];
   };
 
   GeometryKernel nodes(state.module, element.nodes);
@@ -193,21 +194,20 @@ void writeNodes(const State &state, int64_t space, int64_t index,
               stride, count);
     for (int64_t e = 0; e < count; ++e)
       for (int64_t i = 0; i < n; ++i)
-        for (int64_t k = 0; k < dim; ++k)
-          out[dofOf(first + e, i) * dim + k] =
-              positions[k * stride + e * n + i];
+        if (signs[(first + e) * n + i] != 0)
+          for (int64_t k = 0; k < dim; ++k)
+            out[dofOf(first + e, i) * dim + k] =
+                positions[k * stride + e * n + i];
   }
 }
 
-} // namespace
-
-void checkElements(const nek_module &module, const nek_block &block,
-                   const double *coordinates, int64_t elements) {
+void checkRange(const nek_module &module, const nek_block &block,
+                const double *coordinates, int64_t begin, int64_t end) {
   int64_t dim = module.dim, samples = block.n_samples;
   GeometryKernel jacobian(module, block.jacobian);
-  std::vector<double> determinants(std::min(kChunk, elements) * samples);
-  for (int64_t first = 0; first < elements; first += kChunk) {
-    int64_t count = std::min(kChunk, elements - first);
+  std::vector<double> determinants(std::min(kChunk, end - begin) * samples);
+  for (int64_t first = begin; first < end; first += kChunk) {
+    int64_t count = std::min(kChunk, end - first);
     for (int64_t e = 0; e < count; ++e)
       Cell(block, dim, coordinates, first + e).checkFinite();
     jacobian.run(coordinates + first * block.n_nodes * dim, determinants.data(),
@@ -219,6 +219,20 @@ void checkElements(const nek_module &module, const nek_block &block,
         cell.checkAffine();
     }
   }
+}
+
+} // namespace
+
+void checkElements(const State &state, const nek_block &block,
+                   const double *coordinates, int64_t elements) {
+  // In whole chunks, so that any number of threads finds the same fault.
+  const int64_t work = block.n_nodes * state.module.dim + block.n_samples;
+  state.device.team.share(divideUp(elements, kChunk), kChunk * work,
+                          [&](int64_t begin, int64_t end) {
+                            checkRange(state.module, block, coordinates,
+                                       begin * kChunk,
+                                       std::min(end * kChunk, elements));
+                          });
 }
 
 void nodeCoordinates(const State &state, int64_t space, double *out,

@@ -4,6 +4,7 @@
 
 #include "Error.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace nek {
@@ -58,24 +59,36 @@ int64_t findOperator(const nek_module &module, const char *name) {
   });
 }
 
+int64_t localValues(const nek_module &module, int64_t block,
+                    std::span<const int64_t> functions) {
+  int64_t sum = 0;
+  for (int64_t index : functions) {
+    const nek_function &function = module.functions[index];
+    sum += function.n_components * localDofs(module, block, function.space);
+  }
+  return sum;
+}
+
+bool isSquare(const nek_module &module, const nek_operator &op) {
+  auto kindOf = [&](int64_t index) {
+    const nek_function &function = module.functions[index];
+    return std::pair(function.space, function.n_components);
+  };
+  return op.result != NEK_RESULT_NUMBER &&
+         std::ranges::equal(outputsOf(op), columnsOf(op), {}, kindOf, kindOf);
+}
+
 int64_t matrixEntries(const nek_module &module, const nek_operator &op,
                       int64_t block) {
-  auto extent = [&](const int64_t *functions, int64_t count) {
-    int64_t sum = 0;
-    for (int64_t index : view(functions, count)) {
-      const nek_function &function = module.functions[index];
-      sum += function.n_components * localDofs(module, block, function.space);
-    }
-    return sum;
-  };
-  return extent(op.outputs, op.n_outputs) * extent(op.columns, op.n_columns);
+  return localValues(module, block, outputsOf(op)) *
+         localValues(module, block, columnsOf(op));
 }
 
 std::vector<const nek_kernel *> operatorKernels(const nek_module &module,
                                                 nek_kernels nek_part::*target) {
   std::vector<const nek_kernel *> all;
   for (const nek_operator &op : view(module.operators, module.n_operators))
-    for (const nek_part &part : view(op.parts, op.n_parts)) {
+    for (const nek_part &part : partsOf(op)) {
       const nek_kernels &kernels = part.*target;
       for (const nek_kernel *kernel : {&kernels.setup, &kernels.apply})
         if (kernel->name)

@@ -23,11 +23,54 @@ constexpr int64_t roundUp(int64_t value, int64_t multiple) {
   return divideUp(value, multiple) * multiple;
 }
 
+/// As many as 32-bit indices can name.
+constexpr int64_t kMaxIndices = int64_t{1} << 31;
+
+inline std::span<const int64_t> inputsOf(const nek_operator &op) {
+  return view(op.inputs, op.n_inputs);
+}
+
+inline std::span<const int64_t> outputsOf(const nek_operator &op) {
+  return view(op.outputs, op.n_outputs);
+}
+
+/// The functions of the columns of an operator's matrix, whether the operator
+/// applies that matrix or gives entries of it.
+inline std::span<const int64_t> columnsOf(const nek_operator &op) {
+  return op.n_columns > 0 ? view(op.columns, op.n_columns) : inputsOf(op);
+}
+
+inline std::span<const nek_part> partsOf(const nek_operator &op) {
+  return view(op.parts, op.n_parts);
+}
+
+inline std::span<const nek_slot> slotsOf(const nek_kernel &kernel) {
+  return view(kernel.slots, kernel.n_slots);
+}
+
+/// Whether this is the part that writes the outputs on all of its block.
+inline bool isMain(const nek_part &part) {
+  return part.stage == NEK_STAGE_OUTPUT && part.selection < 0;
+}
+
+/// Of local DoF i of an element, in the layout interleaved(width).
+constexpr int64_t placeInBlock(int64_t element, int64_t i, int64_t local,
+                               int64_t width) {
+  return (element / width * local + i) * width + element % width;
+}
+
 /// The local DoFs of a space on a block; 0 where it does not exist there.
 inline int64_t localDofs(const nek_module &module, int64_t block,
                          int64_t space) {
   return module.blocks[block].elements[space].n_dofs;
 }
+
+/// An element's DoFs in all components of these functions.
+int64_t localValues(const nek_module &module, int64_t block,
+                    std::span<const int64_t> functions);
+
+/// Whether rows and columns pair up, in space and components.
+bool isSquare(const nek_module &module, const nek_operator &op);
 
 /// The entries of an element's matrix on a block.
 int64_t matrixEntries(const nek_module &module, const nek_operator &op,

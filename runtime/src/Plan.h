@@ -3,129 +3,74 @@
 #ifndef NEK_RUNTIME_PLAN_H
 #define NEK_RUNTIME_PLAN_H
 
+#include "Application.h"
 #include "Reduction.h"
 #include "Repeats.h"
-#include "Scatter.h"
-#include "Shares.h"
-#include "State.h"
 
 #include <array>
-#include <vector>
 
 namespace nek {
 
-/// What follows from the maps alone, and so serves all of a context's plans.
-struct MapCaches {
-  ScatterCache scatters;
-  Shares shares;
-};
-
-/// Keeps an operator's stored data and its kernels' arguments, and brings them
-/// up to date at the first application after a setter. While the state's
-/// structure stays the same, so do all addresses on the device.
+/// Brings an operator's stored data and its kernels' arguments up to date at
+/// the first application after a setter. While the state's structure stays the
+/// same, so do all addresses on the device.
 class Plan {
 public:
-  Plan(const State &state, MapCaches &caches, const nek_operator &op);
+  Plan(const State &state, Caches &caches, const nek_operator &op);
 
   int64_t inputSize() const;
   int64_t outputSize() const;
 
-  /// Afterwards, `apply` only clears memory and launches kernels.
-  void prepare(bool add);
+  /// Afterwards, `apply` only clears memory and launches kernels. So does
+  /// `assemble`, if the pattern has ever been asked for.
+  void prepare();
   void apply(const std::byte *x, std::byte *y, bool add);
+
+  /// These two fail unless the operator is a matrix.
+  const Pattern &pattern();
+  void assemble(std::byte *values, int64_t count);
 
   /// A graph replays kernels without libnek's knowledge. So once one holds this
   /// operator, the set-up cannot wait for the next application.
   void updateIfCaptured();
 
 private:
-  /// An argument that points into x or y, at an offset in bytes.
-  struct Port {
-    size_t argument;
-    int64_t offset;
-  };
+  enum ModeId : uint8_t { kOverwrite, kAdd, kAssemble };
 
-  /// A kernel's arguments. Only the ports change from call to call.
-  struct Call {
-    std::vector<nek_array> arguments;
-    std::vector<Port> inputs;
-    std::vector<Port> outputs;
-  };
-
-  /// The operator on one block.
-  struct Part {
-    int64_t block = 0;
-    const nek_kernels *kernels = nullptr;
-    int64_t elements = 0;
-    /// The elements of the earlier parts.
-    int64_t firstElement = 0;
-    Call setup;
-    /// By `add`.
-    std::array<Call, 2> apply;
-    Buffer stored;
-    /// When set-up last ran on this many elements; 0 for never.
-    Revision storedAt = 0;
-  };
-
-  /// An output whose shared DoFs get their contributions in a fixed order.
-  struct OrderedOutput {
-    int64_t function = 0;
-    /// In y, in bytes.
-    int64_t offset = 0;
-    std::shared_ptr<const Scatter> scatter;
-    Buffer overflow;
-  };
-
-  /// What differs between overwriting y and adding to it.
   struct Mode {
+    Application application;
+    /// The state's structure, and the state, that it is ready for.
+    Revision arrangedAt = 0;
     Revision preparedAt = 0;
-    std::vector<OrderedOutput> ordered;
   };
 
-  /// Bytes of y.
-  struct Range {
-    int64_t offset;
-    int64_t bytes;
-  };
-
-  /// What both modes need: the sizes, and the stored data.
+  /// What all modes need: the sizes, and the stored data.
   void update();
-  void setUp(Part &part) const;
-  void findUnwritten();
-  void measureRepeats();
-  /// A `Repeats::LocalAction`.
-  void applyLocally(int64_t block, std::byte *x, std::byte *y);
+  void arrange();
   void findBoundFields();
-  void orderOutputs(bool add);
-  void bind(Call &call, const nek_kernel &kernel, const Part &part) const;
-  void bindApply(Part &part, bool add) const;
-  void checkVectors(const std::byte *x, const std::byte *y) const;
-
-  /// Where a function starts in a vector that holds these functions.
-  int64_t offsetOf(std::span<const int64_t> functions, int64_t function) const;
-
-  /// Where a block's element matrices start in y.
-  int64_t matrixOffset(int64_t block) const;
+  void prepare(ModeId id);
+  /// Prepares unless a graph is being captured, and tells whether one is.
+  bool begin(ModeId id);
+  void checkVectors(const std::byte *x, const std::byte *y, const char *yName,
+                    int64_t count) const;
 
   const State &state;
   Device &device;
-  MapCaches &caches;
+  Caches &caches;
   const nek_operator &op;
-  int64_t valueBytes;
 
   Revision updatedAt = 0;
+  Revision arrangedAt = 0;
   /// The state's structure when a graph last captured the operator.
   Revision capturedAt = 0;
   int64_t xSize = 0;
   int64_t ySize = 0;
   std::vector<Part> parts;
-  /// By `add`.
-  std::array<Mode, 2> modes;
-  /// The entries of y that kernels add to or leave alone.
-  std::vector<Range> unwritten;
+  std::array<Mode, 3> modes;
+  std::shared_ptr<const Pattern> sparsity;
   /// Those that the kernels read, with the caller's memory.
   std::vector<std::pair<int64_t, std::span<const std::byte>>> boundFields;
-  /// Of the elements' parts, for an operator that is one number.
+  /// Of the elements' terms, for an operator that is one number.
   Reduction sum;
   /// Only a diagonal has any.
   Repeats repeats;

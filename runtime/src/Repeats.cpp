@@ -37,51 +37,77 @@ Repeats::Output Repeats::search(int64_t space) const {
     return output;
 
   std::vector<bool> seen(state.spaceSize(space));
-  std::vector<int32_t> repeated;
   std::unordered_map<int32_t, int64_t> targets;
-  for (const nek_part &part : view(diagonal.parts, diagonal.n_parts)) {
-    const std::vector map = state.map(space, part.block).read<int32_t>();
-    const int64_t local = localDofs(state.module, part.block, space);
+  for (const nek_part &part : partsOf(diagonal)) {
+    if (!isMain(part))
+      continue;
+    const Region region(state, part.block);
+    const std::vector map = region.readDofs(space);
+    const std::vector signs = region.readSigns(space);
+    const int64_t local = region.localDofs(space);
     const int64_t width = state.module.blocks[part.block].interleave;
     std::vector<Round> &rounds = output.rounds[part.block];
     for (int64_t element = 0; element * local < std::ssize(map); ++element) {
       std::span dofs = view(&map[element * local], local);
-      auto place = [&](int64_t i) {
-        return (element / width * local + i) * width + element % width;
-      };
       int64_t round = -1, column = -1;
       for (auto [i, j] : coincidences(dofs, seen)) {
+        const int sign =
+            signs[element * local + i] * signs[element * local + j];
+        if (sign == 0)
+          continue;
         if (j != column && ++round == std::ssize(rounds))
           rounds.emplace_back();
         column = j;
-        auto [target, isNew] = targets.try_emplace(dofs[j], repeated.size());
+        auto [target, isNew] = targets.try_emplace(dofs[j], output.dofs.size());
         if (isNew)
-          repeated.push_back(dofs[j]);
-        rounds[round].push_back({place(i), place(j), target->second});
+          output.dofs.push_back(dofs[j]);
+        rounds[round].push_back({placeInBlock(element, i, local, width),
+                                 placeInBlock(element, j, local, width),
+                                 target->second, sign});
       }
     }
   }
-  output.dofs.assign(state.device, repeated);
-  output.count = std::ssize(repeated);
   return output;
 }
 
-bool Repeats::find() {
-  if (foundAt != state.structureRevision()) {
-    outputs.clear();
-    for (int64_t function : view(diagonal.outputs, diagonal.n_outputs))
-      outputs.push_back(search(state.module.functions[function].space));
-    foundAt = state.structureRevision();
-  }
-  return std::ranges::any_of(outputs, &Output::count);
+void Repeats::find() {
+  outputs.clear();
+  for (int64_t function : outputsOf(diagonal))
+    outputs.push_back(search(state.module.functions[function].space));
 }
 
-void Repeats::measure(const LocalAction &action, size_t index, int64_t block,
+void Repeats::applyLocally(std::span<const Part> action, int64_t block,
+                           std::byte *x, std::byte *y) const {
+  const int64_t valueBytes = state.module.value_bytes;
+  state.device.zero(y,
+                    state.localSize(outputsOf(diagonal), block) * valueBytes);
+  for (const Part &part : action) {
+    if (part.declared.block != block)
+      continue;
+    Call call = part.bind(part.kernels.apply);
+    auto describe = [&](std::vector<Call::Port> &ports,
+                        std::span<const int64_t> functions) {
+      for (Call::Port &port : ports) {
+        const size_t position = part.positionOf(port, functions);
+        port.offset =
+            state.localSize(functions.first(position), block) * valueBytes;
+        call.arguments[port.argument].stride = state.blockSize(
+            state.module.functions[functions[position]].space, block);
+      }
+    };
+    describe(call.inputs, columnsOf(diagonal));
+    describe(call.outputs, outputsOf(diagonal));
+    call.aim(x, y);
+    part.launch(part.kernels.apply, call);
+  }
+}
+
+void Repeats::measure(std::span<const Part> action, size_t index, int64_t block,
                       std::vector<double> &missing) const {
   const Output &output = outputs[index];
   const int64_t valueBytes = state.module.value_bytes;
   // Inputs and outputs pair up, so x and y have one layout.
-  std::span functions = view(diagonal.outputs, diagonal.n_outputs);
+  std::span functions = outputsOf(diagonal);
   std::vector<double> units(state.localSize(functions, block));
   Buffer x, y;
   y.resize(state.device, std::ssize(units), valueBytes);
@@ -95,46 +121,47 @@ void Repeats::measure(const LocalAction &action, size_t index, int64_t block,
       for (const Pair &pair : round)
         units[start + pair.column] = 1;
       x.assignReals(state.device, units, valueBytes);
-      action(block, x.data(), y.data());
+      applyLocally(action, block, x.data(), y.data());
       const std::vector<double> columns = y.readReals(valueBytes);
       for (const Pair &pair : round)
-        missing[component * output.count + pair.target] +=
-            columns[start + pair.row];
+        missing[component * output.dofs.size() + pair.target] +=
+            pair.sign * columns[start + pair.row];
     }
   }
 }
 
-void Repeats::measure(const LocalAction &action) {
+void Repeats::measure() {
+  if (std::ranges::all_of(
+          outputs, [](const Output &output) { return output.dofs.empty(); }))
+    return;
+  const nek_operator &op = state.module.operators[diagonal.action];
+  std::vector<Part> action;
+  for (const nek_part &declared : partsOf(op)) {
+    Part &part = action.emplace_back(state, caches, op, declared);
+    part.arrange();
+    part.setUp();
+  }
+
+  const Constraints *constraints = Constraints::of(state, diagonal);
+  const std::vector<Layout> layouts = layoutsOf(state, outputsOf(diagonal));
   for (size_t index = 0; index < outputs.size(); ++index) {
     Output &output = outputs[index];
-    std::vector<double> missing(
-        output.count *
-        state.module.functions[diagonal.outputs[index]].n_components);
+    const int64_t count = std::ssize(output.dofs);
+    std::vector<double> missing(count * layouts[index].components);
     for (int64_t block = 0; block < state.module.n_blocks; ++block)
       if (!output.rounds[block].empty())
         measure(action, index, block, missing);
-    output.missing.assignReals(state.device, missing, state.module.value_bytes);
+    for (int64_t i = 0; constraints && i < std::ssize(missing); ++i)
+      if (constraints->contains(
+              layouts[index].at(output.dofs[i % count], i / count)))
+        missing[i] = 0;
+    output.missing.assign(state, layouts[index], output.dofs, missing);
   }
 }
 
 void Repeats::addTo(std::byte *y) const {
-  for (size_t index = 0; index < outputs.size(); ++index) {
-    const Output &output = outputs[index];
-    const nek_function &function =
-        state.module.functions[diagonal.outputs[index]];
-    const int64_t dofs = state.spaceSize(function.space);
-    if (output.count > 0)
-      state.device.sumSegments({.destination = y,
-                                .destinationStride = dofs,
-                                .index = output.dofs.data<int32_t>(),
-                                .source = output.missing.data(),
-                                .sourceStride = output.count,
-                                .start = nullptr,
-                                .count = output.count,
-                                .components = function.n_components,
-                                .add = 1});
-    y += function.n_components * dofs * state.module.value_bytes;
-  }
+  for (const Output &output : outputs)
+    output.missing.addTo(state, y);
 }
 
 } // namespace nek

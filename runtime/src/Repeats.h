@@ -3,9 +3,8 @@
 #ifndef NEK_RUNTIME_REPEATS_H
 #define NEK_RUNTIME_REPEATS_H
 
-#include "State.h"
-
-#include <functional>
+#include "Additions.h"
+#include "Part.h"
 
 namespace nek {
 
@@ -14,19 +13,14 @@ namespace nek {
 /// diagonal. It is found by applying the operator to the unit vector j.
 class Repeats {
 public:
-  /// Applies the operator to each element of a block on its own. The vectors
-  /// are on the device, as [function][component] and then the block's layout.
-  using LocalAction =
-      std::function<void(int64_t block, std::byte *x, std::byte *y)>;
+  Repeats(const State &state, Caches &caches, const nek_operator &diagonal)
+      : state(state), caches(caches), diagonal(diagonal) {}
 
-  Repeats(const State &state, const nek_operator &diagonal)
-      : state(state), diagonal(diagonal) {}
+  /// Searches the maps, after a change of the state's structure.
+  void find();
 
-  /// Whether there are any. Searches the maps once after they have changed.
-  bool find();
-
-  /// Computes the missing entries. With unchanged maps, addresses stay.
-  void measure(const LocalAction &action);
+  /// Computes the missing entries, if any. With unchanged maps, addresses stay.
+  void measure();
 
   /// Adds them to the diagonal.
   void addTo(std::byte *y) const;
@@ -39,6 +33,8 @@ private:
     int64_t column;
     /// Among the output's repeated DoFs.
     int64_t target;
+    /// The product of their signs.
+    int sign;
   };
 
   /// Pairs that one application serves: those of an element share a column.
@@ -47,19 +43,24 @@ private:
   struct Output {
     /// By block.
     std::vector<std::vector<Round>> rounds;
-    /// The repeated DoFs, and what each lacks, as [component][dof].
-    Buffer dofs;
-    Buffer missing;
-    int64_t count = 0;
+    std::vector<int32_t> dofs;
+    Additions missing;
   };
 
   Output search(int64_t space) const;
-  void measure(const LocalAction &action, size_t index, int64_t block,
+
+  /// Applies the operator to each element of a block on its own. The vectors
+  /// are on the device, as [function][component] and then the block's layout.
+  void applyLocally(std::span<const Part> action, int64_t block, std::byte *x,
+                    std::byte *y) const;
+
+  /// Adds a block's entries to `missing`, which is [component][repeated DoF].
+  void measure(std::span<const Part> action, size_t index, int64_t block,
                std::vector<double> &missing) const;
 
   const State &state;
+  Caches &caches;
   const nek_operator &diagonal;
-  Revision foundAt = 0;
   std::vector<Output> outputs;
 };
 

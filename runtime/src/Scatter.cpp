@@ -1,4 +1,4 @@
-// Adding to shared DoFs on a GPU, with the same bits on every run.
+// Adding to shared DoFs in parallel, with the same bits on every run.
 
 #include "Scatter.h"
 
@@ -8,88 +8,142 @@
 
 namespace nek {
 
-/// As many as the negative entries of a map can name.
-static constexpr int64_t kMaxOverflow = int64_t{1} << 31;
+namespace {
 
-Scatter::Scatter(const State &state, int64_t space,
-                 std::span<const int64_t> blocks, bool add)
-    : device(state.device), dofs(state.spaceSize(space)), add(add),
-      maps(state.module.n_blocks) {
-  std::vector<std::vector<int32_t>> entries(state.module.n_blocks);
-  // First each DoF's contributions; then its next place in the overflow buffer.
-  std::vector<int64_t> next(dofs);
-  for (int64_t block : blocks) {
-    entries[block] = state.map(space, block).read<int32_t>();
-    for (int32_t dof : entries[block])
-      ++next[dof];
-  }
+using Map = std::vector<int32_t>;
 
-  constexpr int64_t kAtomic = -1;
-  const int64_t mostAtomic = add ? 1 : 2;
-  std::vector<int32_t> crowdedDofs;
-  std::vector<int64_t> bounds = {0};
-  for (int64_t dof = 0; dof < dofs; ++dof) {
-    int64_t contributions = std::exchange(next[dof], kAtomic);
-    if (contributions <= mostAtomic)
-      continue;
-    next[dof] = overflowCount;
-    overflowCount += contributions;
-    crowdedDofs.push_back(static_cast<int32_t>(dof));
-    bounds.push_back(overflowCount);
-  }
-  if (overflowCount == 0)
-    return;
-  if (overflowCount > kMaxOverflow)
-    fail(NEK_ERROR_UNSUPPORTED, "space `", state.module.spaces[space], "` has ",
-         overflowCount, " contributions to shared DoFs, and at most ",
-         kMaxOverflow,
-         " can be added in order; call nek_set_deterministic with 0");
-
-  for (int64_t block : blocks) {
-    for (int32_t &entry : entries[block])
-      if (next[entry] != kAtomic)
-        entry = ~static_cast<int32_t>(next[entry]++);
-    maps[block].assign(device, entries[block]);
-  }
-  crowded.assign(device, crowdedDofs);
-  starts.assign(device, bounds);
+/// The entries whose DoF has more than `most` in all the maps.
+std::vector<int32_t *> findCrowded(std::span<Map> maps, int64_t dofs,
+                                   int most) {
+  std::vector<uint8_t> counts(dofs);
+  for (const Map &map : maps)
+    for (int32_t dof : map)
+      counts[dof] += counts[dof] <= most ? 1 : 0;
+  std::vector<int32_t *> found;
+  for (Map &map : maps)
+    for (int32_t &entry : map)
+      if (counts[entry] > most)
+        found.push_back(&entry);
+  return found;
 }
 
-void Scatter::redirect(nek_array &output, int64_t block, void *overflow) const {
+/// The entries whose DoF an earlier range touches, in the order in which a
+/// kernel adds: by batch, then entry, then element.
+std::vector<int32_t *> findLate(Map &map, int64_t dofs,
+                                const Contribution &part) {
+  const Split &split = part.split;
+  // One more than the first range to touch each DoF.
+  std::vector<uint16_t> owners(dofs);
+  std::vector<int32_t *> found;
+  for (int64_t range = 0; range < split.ranges; ++range) {
+    const int64_t end = split.begin(range + 1);
+    for (int64_t first = split.begin(range); first < end; first += split.width)
+      for (int64_t i = 0; i < part.local; ++i)
+        for (int64_t e = first; e < std::min(first + split.width, end); ++e) {
+          int32_t &entry = map[e * part.local + i];
+          uint16_t &owner = owners[entry];
+          owner = owner != 0 ? owner : static_cast<uint16_t>(range + 1);
+          if (owner <= range)
+            found.push_back(&entry);
+        }
+  }
+  return found;
+}
+
+/// Unlike a segment sum, this rounds as the kernels do: after every term.
+template <typename Real>
+void addSingly(const SegmentSum &sum, int64_t begin, int64_t end) {
+  for (int64_t c = 0; c < sum.components; ++c) {
+    auto *to = static_cast<Real *>(sum.destination) + c * sum.destinationStride;
+    auto *from = static_cast<const Real *>(sum.source) + c * sum.sourceStride;
+    for (int64_t i = begin; i < end; ++i) {
+      Real total = to[sum.index[i]];
+      for (int64_t k = sum.start[i]; k < sum.start[i + 1]; ++k)
+        total += from[k];
+      to[sum.index[i]] = total;
+    }
+  }
+}
+
+} // namespace
+
+Scatter::Scatter(const State &state, const Layout &layout,
+                 std::span<const Contribution> parts, bool ontoZeros)
+    : state(state), ontoZeros(ontoZeros) {
+  std::vector<Map> entries;
+  for (const Contribution &part : parts)
+    entries.push_back(part.read());
+  const std::vector<int32_t *> aside =
+      state.device.isGpu ? findCrowded(entries, layout.dofs, ontoZeros ? 2 : 1)
+                         : findLate(entries[0], layout.dofs, parts[0]);
+  if (aside.empty())
+    return;
+  if (std::ssize(aside) > kMaxIndices)
+    fail(NEK_ERROR_UNSUPPORTED, "there are ", aside.size(),
+         " contributions to shared entries of y, and at most ", kMaxIndices,
+         " can be added in order; ",
+         state.device.isGpu ? "call nek_set_deterministic with 0"
+                            : "number neighbouring elements alike");
+  setAside(layout, aside);
+  for (Map &map : entries) {
+    if (layout.isInterlaced)
+      for (int32_t &entry : map)
+        entry = entry < 0 ? entry : static_cast<int32_t>(entry * layout.step());
+    maps.push_back(Buffer::copyOf(state.device, map));
+  }
+}
+
+void Scatter::setAside(const Layout &layout,
+                       std::span<int32_t *const> entries) {
+  // First each DoF's contributions; then its next place in the overflow buffer.
+  std::vector<uint32_t> next(layout.dofs);
+  for (const int32_t *entry : entries)
+    ++next[*entry];
+  std::vector<int32_t> index;
+  std::vector<int64_t> bounds = {0};
+  for (int64_t dof = 0; dof < layout.dofs; ++dof) {
+    if (next[dof] == 0)
+      continue;
+    overflowCount +=
+        std::exchange(next[dof], static_cast<uint32_t>(overflowCount));
+    index.push_back(static_cast<int32_t>(dof * layout.step()));
+    bounds.push_back(overflowCount);
+  }
+  for (int32_t *entry : entries)
+    *entry = ~static_cast<int32_t>(next[*entry]++);
+  crowded.assign(state.device, index);
+  starts.assign(state.device, bounds);
+}
+
+void Scatter::redirect(nek_array &output, size_t part, void *overflow) const {
   if (overflowCount == 0)
     return;
-  output.map = maps[block].data<int32_t>();
+  output.map = maps[part].data<int32_t>();
   output.overflow = overflow;
   output.overflow_stride = overflowCount;
 }
 
-void Scatter::finish(void *y, const void *overflow, int64_t components) const {
+void Scatter::finish(const Layout &layout, std::byte *y,
+                     const void *overflow) const {
   if (overflowCount == 0)
     return;
-  device.sumSegments({.destination = y,
-                      .destinationStride = dofs,
-                      .index = crowded.data<int32_t>(),
-                      .source = overflow,
-                      .sourceStride = overflowCount,
-                      .start = starts.data<int64_t>(),
-                      .count = crowded.bytes() / int64_t{sizeof(int32_t)},
-                      .components = components,
-                      .add = add});
-}
-
-std::shared_ptr<const Scatter>
-ScatterCache::get(const State &state, int64_t space,
-                  std::span<const int64_t> blocks, bool add) {
-  std::erase_if(plans, [](const auto &plan) { return plan.second.expired(); });
-  Key key = {{}, add};
-  for (int64_t block : blocks)
-    key.first.push_back(state.mapRevision(space, block));
-
-  std::weak_ptr<const Scatter> &known = plans[key];
-  std::shared_ptr<const Scatter> plan = known.lock();
-  if (!plan)
-    known = plan = std::make_shared<const Scatter>(state, space, blocks, add);
-  return plan;
+  const int64_t valueBytes = state.module.value_bytes;
+  const SegmentSum sum = {.destination = y + layout.offset * valueBytes,
+                          .destinationStride = layout.stride(),
+                          .index = crowded.data<int32_t>(),
+                          .source = overflow,
+                          .sourceStride = overflowCount,
+                          .start = starts.data<int64_t>(),
+                          .count = crowded.bytes() / int64_t{sizeof(int32_t)},
+                          .components = layout.components,
+                          .add = !ontoZeros};
+  if (state.device.isGpu)
+    return state.device.sumSegments(sum);
+  auto *add =
+      valueBytes == sizeof(float) ? addSingly<float> : addSingly<double>;
+  state.device.team.share(
+      sum.count, sum.components * (2 + overflowCount / sum.count),
+      [&](int64_t begin, int64_t end) { add(sum, begin, end); });
 }
 
 } // namespace nek

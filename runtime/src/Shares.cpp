@@ -12,9 +12,13 @@ std::byte *Shares::of(const State &state, int64_t space) {
     return field.values.data();
 
   std::vector<double> values(state.spaceSize(space));
-  for (int64_t block = 0; block < state.module.n_blocks; ++block)
-    for (int32_t dof : state.map(space, block).read<int32_t>())
-      ++values[dof];
+  for (int64_t block = 0; block < state.module.n_blocks; ++block) {
+    const std::vector map = state.map(space, block).read<int32_t>();
+    const std::vector signs = state.signs(space, block).read<int8_t>();
+    for (size_t i = 0; i < map.size(); ++i)
+      if (signs.empty() || signs[i] != 0)
+        ++values[map[i]];
+  }
   for (double &value : values)
     value = 1 / std::max(value, 1.0);
   field.values.assignReals(state.device, values, state.module.value_bytes);

@@ -11,13 +11,6 @@
 
 namespace nek {
 
-namespace {
-
-/// As many as 32-bit indices can name.
-constexpr int64_t kMaxMappedDofs = int64_t{1} << 31;
-
-} // namespace
-
 void State::touch(Array &array, int64_t size, const std::byte *before) {
   array.revision = ++latest;
   if (array.size && array.data() != before)
@@ -50,7 +43,8 @@ void State::storeRounded(Array &array, std::span<const double> values,
 State::State(const nek_module &module, Device &device)
     : module(module), device(device), blocks(module.n_blocks),
       maps(module.n_spaces), mapSigns(module.n_spaces), params(module.n_params),
-      paramValues(module.n_params), fields(module.n_functions) {
+      paramValues(module.n_params), fields(module.n_functions),
+      interlaced(module.n_spaces), constrained(module.n_operators) {
   for (int64_t space = 0; space < module.n_spaces; ++space) {
     maps[space].resize(module.n_blocks);
     mapSigns[space].resize(module.n_blocks);
@@ -94,9 +88,9 @@ void State::setMap(int64_t space, int64_t block, const int32_t *map,
   requireArray(map, "map", count, elements * local, "block `", blockName,
                "` has ", elements, " elements with ", local, " DoFs of space `",
                spaceName, "` each");
-  if (dofs < 0 || dofs > kMaxMappedDofs)
+  if (dofs < 0 || dofs > kMaxIndices)
     fail(NEK_ERROR_ARGUMENT, "`n_dofs` is ", dofs, " but must be from 0 to ",
-         kMaxMappedDofs);
+         kMaxIndices);
   for (int64_t i = 0; i < count; ++i)
     if (map[i] < 0 || map[i] >= dofs)
       fail(NEK_ERROR_ARGUMENT, "the map of space `", spaceName, "` has index ",
@@ -178,6 +172,37 @@ void State::setDeterministic(bool value) {
   deterministic = value;
 }
 
+void State::setThreads(int count) {
+  if (count < 1 || count > Team::kMaxSize)
+    fail(NEK_ERROR_ARGUMENT, "`count` is ", count, " but must be from 1 to ",
+         Team::kMaxSize);
+  if (count == device.team.size())
+    return;
+  device.setTeam(Team(count));
+  if (!device.isGpu)
+    restructured = ++latest;
+}
+
+void State::setInterlaced(int64_t space, bool value) {
+  if (value == interlaced[space])
+    return;
+  if (space == NEK_SPACE_POINTS)
+    fail(NEK_ERROR_UNSUPPORTED,
+         "space `points` takes no map, and so cannot be interlaced");
+  interlaced[space] = value;
+  restructured = ++latest;
+  for (int64_t i = 0; i < module.n_functions; ++i)
+    if (module.functions[i].space == space &&
+        module.functions[i].n_components > 1)
+      fields[i] = Array();
+}
+
+void State::setConstraints(int64_t op,
+                           std::shared_ptr<const Constraints> value) {
+  constrained[op] = std::move(value);
+  restructured = ++latest;
+}
+
 void State::unsetFields(int64_t space, std::optional<int64_t> dofs) {
   for (int64_t i = 0; i < module.n_functions; ++i) {
     const nek_function &function = module.functions[i];
@@ -210,7 +235,7 @@ std::byte *State::field(int64_t function) const {
   if (!fields[function].size)
     fail(NEK_ERROR_NOT_SET, "field `", module.functions[function].name,
          "` is not set; call nek_set_field, and again whenever the size of its "
-         "space changes");
+         "space changes, or the ordering");
   return fields[function].data();
 }
 

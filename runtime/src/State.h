@@ -11,6 +11,8 @@
 
 namespace nek {
 
+class Constraints;
+
 /// Counts changes. Whatever was computed at one revision is stale once
 /// something that it read has a later one.
 using Revision = int64_t;
@@ -33,6 +35,10 @@ public:
   void setField(int64_t function, const double *values, int64_t count);
   void bindField(int64_t function, const void *values, int64_t count);
   void setDeterministic(bool value);
+  void setThreads(int count);
+  void setInterlaced(int64_t space, bool value);
+  /// Null for none.
+  void setConstraints(int64_t op, std::shared_ptr<const Constraints> value);
 
   int64_t elementCount(int64_t block) const;
   const Buffer &coordinates(int64_t block) const;
@@ -44,6 +50,10 @@ public:
   const Buffer &signs(int64_t space, int64_t block) const;
   bool isBound(int64_t function) const { return fields[function].borrowed; }
   bool isDeterministic() const { return deterministic; }
+  bool isInterlaced(int64_t space) const { return interlaced[space]; }
+  const Constraints *constraints(int64_t op) const {
+    return constrained[op].get();
+  }
 
   bool isMapped(int64_t space) const;
   /// The DoFs of one component.
@@ -104,6 +114,10 @@ private:
   std::vector<std::vector<double>> paramValues;
   /// By function.
   std::vector<Array> fields;
+  /// By space.
+  std::vector<bool> interlaced;
+  /// By operator.
+  std::vector<std::shared_ptr<const Constraints>> constrained;
   bool deterministic = true;
   Revision latest = 1;
   Revision restructured = 1;

@@ -38,6 +38,14 @@ PARAMETERS = {
     "node_coordinates": [c_void_p, c_char_p, c_void_p, c_int64],
     "operator_size": [c_void_p, c_char_p, POINTER(c_int64), POINTER(c_int64)],
     "apply": [c_void_p, c_char_p, c_void_p, c_void_p],
+    "set_signs": [c_void_p, c_char_p, c_char_p, c_void_p, c_int64],
+    "set_ordering": [c_void_p, c_char_p, c_int],
+    "constrain": [c_void_p, c_char_p, c_void_p, c_int64],
+    "set_threads": [c_void_p, c_int],
+    "colour": [c_void_p, c_char_p, c_char_p, c_int64, c_void_p, c_int64, c_void_p],
+    "csr_size": [c_void_p, c_char_p, *[POINTER(c_int64)] * 3],
+    "csr_pattern": [c_void_p, c_char_p, c_void_p, c_int64, c_void_p, c_int64],
+    "csr_values": [c_void_p, c_char_p, c_void_p, c_int64],
     "apply_add": [c_void_p, c_char_p, c_void_p, c_void_p],
 }
 
@@ -50,7 +58,7 @@ class Error(Exception):
 
 @functools.cache
 def library():
-    libnek = ctypes.CDLL(str(BUILD / "lib" / "libnek.so"))
+    libnek = ctypes.CDLL(os.environ.get("NEK_LIBRARY", str(BUILD / "lib" / "libnek.so")))
     for name, parameters in PARAMETERS.items():
         getattr(libnek, f"nek_{name}").argtypes = parameters
     libnek.nek_last_error.restype = c_char_p
@@ -73,6 +81,8 @@ def nekc(*arguments, cwd=None):
     """Gives its output. GPU code is compiled for the simulator, and runs on it."""
     program = BUILD / ("test/bin/nekc-sim" if "--target" in arguments else "bin/nekc")
     environment = {**os.environ, "LD_LIBRARY_PATH": str(SIMULATOR)}
+    # A sanitizer's runtime is only for libnek.
+    environment.pop("LD_PRELOAD", None)
     result = subprocess.run(
         [program, *arguments], cwd=cwd, env=environment, capture_output=True, text=True, check=False
     )
@@ -144,6 +154,24 @@ class Context:
         x, y = Vector(self, x), Vector(self, y)
         self.call(function, name, x.address, y.address)
         return y.read()
+
+    def constrain(self, name, entries):
+        self.call("constrain", name, np.array(entries, np.int32), len(entries))
+
+    def pattern(self, name):
+        """The shape, row starts and columns of a sparse matrix."""
+        sizes = c_int64(), c_int64(), c_int64()
+        self.call("csr_size", name, *map(byref, sizes))
+        n_rows, n_columns, count = (size.value for size in sizes)
+        starts, columns = np.full(n_rows + 1, -1, np.int32), np.full(count, -1, np.int32)
+        self.call("csr_pattern", name, starts, starts.size, columns, count)
+        return (n_rows, n_columns), starts, columns
+
+    def assemble(self, name):
+        """Its values, written over NaNs."""
+        values = Vector(self, np.full(self.pattern(name)[2].size, np.nan))
+        self.call("csr_values", name, values.address, values.size)
+        return values.read()
 
     def matrix(self, name):
         """Of a linear operator, column by column."""

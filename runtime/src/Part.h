@@ -1,0 +1,85 @@
+// One of an operator's kernels, with its elements and its stored data.
+
+#ifndef NEK_RUNTIME_PART_H
+#define NEK_RUNTIME_PART_H
+
+#include "Access.h"
+#include "Split.h"
+
+namespace nek {
+
+/// A kernel's arguments. Only the ports change from call to call.
+struct Call {
+  /// An argument that points into x or y, at an offset in bytes.
+  struct Port {
+    size_t argument;
+    int64_t offset;
+  };
+
+  void aim(const std::byte *x, std::byte *y) {
+    for (const Port &port : inputs)
+      arguments[port.argument].data = const_cast<std::byte *>(x) + port.offset;
+    for (const Port &port : outputs)
+      arguments[port.argument].data = y + port.offset;
+  }
+
+  std::vector<nek_array> arguments;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+  Holdings holdings;
+};
+
+class Part {
+public:
+  Part(const State &state, Caches &caches, const nek_operator &op,
+       const nek_part &declared)
+      : declared(declared), kernels(state.device.kernelsOf(declared)),
+        state(state), caches(caches), op(op) {}
+
+  /// Follows a change of the state's structure.
+  void arrange();
+
+  /// Fills the stored data, if something that it depends on has changed.
+  void setUp();
+
+  /// The arguments, with inputs and outputs left to describe: their ports have
+  /// no offset yet. There are none for a part without elements.
+  Call bind(const nek_kernel &kernel) const;
+
+  /// Runs a kernel on all elements, each thread on its range.
+  void launch(const nek_kernel &kernel, Call &call) const {
+    state.device.team.run(division.ranges, [&](int64_t range) {
+      state.device.launch(kernel, call.arguments.data(), division.begin(range),
+                          division.begin(range + 1), range);
+    });
+  }
+
+  /// The function behind a port of the apply kernel, by its place among these.
+  size_t positionOf(const Call::Port &port,
+                    std::span<const int64_t> functions) const;
+
+  const Region &region() const { return elements; }
+  const Split &split() const { return division; }
+
+  const nek_part &declared;
+  const nek_kernels &kernels;
+
+private:
+  /// The values that the apply kernel moves for one element.
+  int64_t workPerElement() const;
+  Split divide() const;
+
+  const State &state;
+  Caches &caches;
+  const nek_operator &op;
+  Region elements;
+  Split division;
+  Call setup;
+  Buffer stored;
+  /// When set-up last ran on this split; 0 for never.
+  Revision storedAt = 0;
+};
+
+} // namespace nek
+
+#endif // NEK_RUNTIME_PART_H

@@ -1,0 +1,40 @@
+// The sparsity of a matrix operator, and where its elements' entries go.
+
+#ifndef NEK_RUNTIME_PATTERN_H
+#define NEK_RUNTIME_PATTERN_H
+
+#include "Cache.h"
+#include "Layout.h"
+#include "Region.h"
+
+namespace nek {
+
+/// Compressed sparse rows, with ascending columns. It follows from the maps
+/// alone, and a square matrix has its whole diagonal.
+class Pattern {
+public:
+  /// For the regions of the operator's parts. Takes time linear in the entries
+  /// of the element matrices, besides sorting each row.
+  Pattern(const State &state, const nek_operator &op,
+          std::span<const Region> regions, Key key);
+
+  /// Equal for operators with one pattern.
+  static Key keyOf(const State &state, const nek_operator &op,
+                   std::span<const Region> regions);
+
+  int64_t rowCount() const { return std::ssize(rowStarts) - 1; }
+
+  /// Among the values.
+  int32_t diagonalOf(int32_t row) const;
+
+  Key key;
+  int64_t columnCount;
+  std::vector<int32_t> rowStarts;
+  std::vector<int32_t> columns;
+  /// By part, on the device: each entry's place, [element][row][column].
+  std::vector<Buffer> places;
+};
+
+} // namespace nek
+
+#endif // NEK_RUNTIME_PATTERN_H
