@@ -2,6 +2,7 @@
 
 #include "cpu/Passes.h"
 #include "cpu/Transfer.h"
+#include "dialect/Choice.h"
 #include "schedule/Steps.h"
 #include "transforms/Utilities.h"
 
@@ -188,6 +189,12 @@ static LogicalResult checkSignature(func::FuncOp function) {
   return success();
 }
 
+static LogicalResult checkWidth(Operation *op, int64_t width) {
+  if (width < 1 || width > 64 || !llvm::isPowerOf2_64(width))
+    return op->emitError("the width must be a power of two, up to 64");
+  return success();
+}
+
 static KernelArguments addKernelArguments(func::FuncOp function) {
   auto builder =
       ImplicitLocOpBuilder::atBlockBegin(function.getLoc(), &function.front());
@@ -213,10 +220,8 @@ struct LowerToLoopsPass : cpu::impl::LowerToLoopsBase<LowerToLoopsPass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (width < 1 || width > 64 || !llvm::isPowerOf2_32(width)) {
-      module.emitError("the width must be a power of two, up to 64");
+    if (failed(checkWidth(module, width)))
       return signalPassFailure();
-    }
     ConstantPool pool(module);
     for (func::FuncOp function : collect<func::FuncOp>(module))
       if (failed(checkSignature(function)) ||
@@ -237,7 +242,10 @@ struct LowerToLoopsPass : cpu::impl::LowerToLoopsBase<LowerToLoopsPass> {
     std::optional<KernelInfo> declared = getKernelInfo(function);
     KernelInfo info = declared.value_or(KernelInfo());
     bool isPlain = plain || info.role == KernelRole::Nodes;
-    info.width = info.role == KernelRole::Nodes ? 1 : width;
+    const int64_t lanes = getChoice(function, "nir.width", width);
+    if (failed(checkWidth(function, lanes)))
+      return failure();
+    info.width = info.role == KernelRole::Nodes ? 1 : static_cast<int>(lanes);
     Precision precision(function, single);
     SmallVector<scf::ForOp> loops = findElementLoops(function);
     LaneBuilder builder(entry, precision.arithmetic, info.width, pool);

@@ -1,5 +1,6 @@
 // Chooses between points and modes by counting instructions.
 
+#include "dialect/Choice.h"
 #include "dialect/KernelInfo.h"
 #include "transforms/LinePlan.h"
 #include "transforms/ModalForm.h"
@@ -58,13 +59,14 @@ struct ChooseAlgorithmPass
 
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    if (failed(checkAlgorithm(function, algorithm)))
+    const std::string wanted = getChoice(function, "nir.algorithm", algorithm);
+    if (failed(checkAlgorithm(function, wanted)))
       return signalPassFailure();
     for (PointwiseOp op : function.getOps<PointwiseOp>()) {
       if (op.getAlgorithm() ||
           llvm::none_of(op->getUsers(), llvm::IsaPred<IntegrateOp>))
         continue;
-      auto [choice, reason] = choose(op);
+      auto [choice, reason] = choose(op, wanted);
       op.setAlgorithm(choice);
       addNote(function, "algorithm",
               (choice == "modes" ? "orthonormal modes"
@@ -76,13 +78,13 @@ struct ChooseAlgorithmPass
     }
   }
 
-  std::pair<StringRef, std::string> choose(PointwiseOp op) {
+  std::pair<StringRef, std::string> choose(PointwiseOp op, StringRef wanted) {
     StringRef obstacle;
     std::optional<ModalForm> form = matchModalForm(op, obstacle);
     if (!form)
       return {"points", obstacle.str()};
-    if (algorithm != "auto")
-      return {algorithm, "it was asked for"};
+    if (wanted != "auto")
+      return {wanted, "it was asked for"};
 
     if (maxSparseDofs != 0 && !isTensor(form->rule.shape) &&
         llvm::any_of(form->evaluations, [&](const Evaluation &entry) {

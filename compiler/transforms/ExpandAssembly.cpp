@@ -1,5 +1,6 @@
 // Expands nir.matrix and nir.diagonal, each block by its cheapest method.
 
+#include "dialect/Choice.h"
 #include "dialect/KernelInfo.h"
 #include "transforms/Assembly.h"
 #include "transforms/Passes.h"
@@ -168,9 +169,10 @@ struct ExpandAssemblyPass : nir::impl::ExpandAssemblyBase<ExpandAssemblyPass> {
 
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    if (failed(checkAlgorithm(function, algorithm)))
+    const std::string wanted = getChoice(function, "nir.algorithm", algorithm);
+    if (failed(checkAlgorithm(function, wanted)))
       return signalPassFailure();
-    Expander expander(algorithm);
+    Expander expander(wanted);
     auto fails = [&](auto op) { return failed(expander.expand(op)); };
     if (llvm::any_of(collect<DiagonalOp>(function), fails) ||
         llvm::any_of(collect<MatrixOp>(function), fails))

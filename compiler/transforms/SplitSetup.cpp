@@ -1,5 +1,6 @@
 // Splits each apply kernel into one that stores values and one that reads them.
 
+#include "dialect/Choice.h"
 #include "dialect/KernelInfo.h"
 #include "transforms/Passes.h"
 #include "transforms/StorageCut.h"
@@ -303,6 +304,9 @@ private:
     StringRef stem = function.getName();
     stem.consume_back("_apply");
     setup.setName((stem + "_setup").str());
+    // On a GPU it gets a schedule of its own.
+    setup->removeAttr("nir.gpu_schedule");
+    setup->removeAttr("nir.gpu_elements");
     keepPart(function, info);
     info.role = KernelRole::Setup;
     info.notes.clear();
@@ -325,15 +329,22 @@ struct SplitSetupPass : nir::impl::SplitSetupBase<SplitSetupPass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (failed(checkChoice(module, "cut", cut,
-                           {"auto", "recompute", "written", "coefficients"})))
+    auto checkCut = [](Operation *op, StringRef value) {
+      return checkChoice(op, "cut", value,
+                         {"auto", "recompute", "written", "coefficients"});
+    };
+    if (failed(checkCut(module, cut)))
       return signalPassFailure();
     for (func::FuncOp function : collect<func::FuncOp>(module)) {
       std::optional<KernelInfo> info = getKernelInfo(function);
       if (!info || info->role != KernelRole::Apply || info->storedValues != 0)
         continue;
+      const std::string wanted = getChoice(function, "nir.cut", cut);
+      if (failed(checkCut(function, wanted)))
+        return signalPassFailure();
       if (func::FuncOp setup =
-              Splitter(function, {cut, flopsPerValue, planar}, *info).split())
+              Splitter(function, {wanted, flopsPerValue, planar}, *info)
+                  .split())
         OpBuilder(function).insert(setup);
     }
   }
