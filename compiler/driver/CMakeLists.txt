@@ -20,6 +20,7 @@ nekc_library(nekc-driver
   Gpu.cpp
   GpuImage.cpp
   Header.cpp
+  Knobs.cpp
   Linker.cpp
   Lowering.cpp
   Machine.cpp
@@ -29,6 +30,8 @@ nekc_library(nekc-driver
   RegisterUse.cpp
   Targets.cpp
   Toolkit.cpp
+  TuningFile.cpp
+  TuningKey.cpp
   VectorMath.cpp
   Workspace.cpp
   LINK nekc-frontend nekc-irgen nekc-pipeline nekc-llvm)

@@ -1,0 +1,22 @@
+// What identifies an operator on a block, in a tuning file.
+
+#ifndef NEKC_DRIVER_TUNINGKEY_H
+#define NEKC_DRIVER_TUNINGKEY_H
+
+#include "driver/TuningFile.h"
+#include "frontend/Program.h"
+
+namespace nekc {
+
+/// The key does not depend on the file's other operators, on where it lies, or
+/// on how a rational expression is written. `processor` is as in `Variant`.
+TuningKey makeTuningKey(const Program &program, const Operator &op, int block,
+                        Target target, llvm::StringRef processor,
+                        bool singlePrecision);
+
+/// Those that the operator has parts on, ascending.
+std::vector<int> blocksOf(const Operator &op);
+
+} // namespace nekc
+
+#endif // NEKC_DRIVER_TUNINGKEY_H
