@@ -6,13 +6,12 @@
 #include "dialect/KernelInfo.h"
 #include "driver/Cpu.h"
 #include "driver/GpuImage.h"
+#include "driver/Knobs.h"
 #include "frontend/Program.h"
 
 #include "llvm/Support/Error.h"
 
 namespace nekc {
-
-enum class Target : uint8_t { Cpu, Cuda };
 
 /// An object for several CPUs has one of these for each. They differ only in
 /// `cpu`, and in the operators' kernels for it.

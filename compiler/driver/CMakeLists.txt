@@ -20,6 +20,7 @@ nekc_library(nekc-driver
   Gpu.cpp
   GpuImage.cpp
   Header.cpp
+  KernelChoices.cpp
   Knobs.cpp
   Linker.cpp
   Lowering.cpp

@@ -7,6 +7,7 @@
 #include "driver/Descriptor.h"
 #include "driver/Errors.h"
 #include "driver/Header.h"
+#include "driver/KernelChoices.h"
 #include "driver/Linker.h"
 #include "driver/Lowering.h"
 #include "driver/Machine.h"
@@ -40,6 +41,8 @@ static Error checkHandWritten(const CompileOptions &options) {
     return needsSource("-D");
   if (!options.source.only.empty())
     return needsSource("--only");
+  if (options.tuningPath)
+    return needsSource("--tuning");
   if (options.prefix)
     return needsSource("--prefix");
   if (options.cpu && StringRef(*options.cpu).contains(','))
@@ -159,6 +162,43 @@ static Error emitForCpus(llvm::ArrayRef<Lowered> lowered,
   return linkSharedLibrary(result.output, cpus.front()).moveInto(result.output);
 }
 
+/// Does without the tuning file where its choices no longer compile.
+static Expected<std::vector<Lowered>>
+lowerWithChoices(const Program *program, StringRef prefix,
+                 const CompileOptions &options, const Targets &targets,
+                 llvm::ThreadPoolInterface &threads,
+                 llvm::raw_ostream &diagnostics) {
+  auto lowerWith = [&](const TuningEntries *tuning, llvm::raw_ostream &out) {
+    std::vector<Variant> variants = chooseVariants(options, targets);
+    if (program)
+      assignChoices(*program, options, tuning, variants, out);
+    return lower(program, prefix, options, variants, threads, out);
+  };
+  if (!options.tuningPath)
+    return lowerWith(nullptr, diagnostics);
+  Expected<TuningEntries> tuning = readTuningFile(*options.tuningPath);
+  if (!tuning)
+    return tuning.takeError();
+  if (!options.optimize)
+    return lowerWith(nullptr, diagnostics);
+
+  std::string messages;
+  llvm::raw_string_ostream held(messages);
+  Expected<std::vector<Lowered>> tuned = lowerWith(&*tuning, held);
+  if (tuned) {
+    diagnostics << messages;
+    return tuned;
+  }
+  llvm::consumeError(tuned.takeError());
+  Expected<std::vector<Lowered>> untuned = lowerWith(nullptr, diagnostics);
+  if (untuned)
+    warn(*options.tuningPath +
+             ": its choices do not compile with these flags "
+             "and this nekc, so none is used; run `nekc tune` again",
+         diagnostics);
+  return untuned;
+}
+
 /// Fills in `result` from `program`, or without one from the .mlir file.
 static Error generateCode(std::optional<Program> program,
                           const CompileOptions &options, const Targets &targets,
@@ -171,8 +211,8 @@ static Error generateCode(std::optional<Program> program,
 
   llvm::DefaultThreadPool threads(llvm::hardware_concurrency(options.jobs));
   Expected<std::vector<Lowered>> lowered =
-      lower(program ? &*program : nullptr, prefix, options,
-            chooseVariants(options, targets), threads, diagnostics);
+      lowerWithChoices(program ? &*program : nullptr, prefix, options, targets,
+                       threads, diagnostics);
   if (!lowered)
     return lowered.takeError();
   Lowered &first = lowered->front();
@@ -222,6 +262,8 @@ Expected<Compilation> compile(const CompileOptions &options,
     program = readProgram(options.source, diagnostics, result.inputs);
     if (!program)
       return reportedError();
+    if (options.tuningPath)
+      result.inputs.push_back(*options.tuningPath);
   }
 
   if (Error error = generateCode(std::move(program), options, *targets, result,

@@ -34,6 +34,10 @@ Error reportAt(const SourcePosition &position, const Twine &message,
   return reportedError();
 }
 
+void warn(const Twine &message, raw_ostream &diagnostics) {
+  diagnostics << "nekc: warning: " << message << "\n";
+}
+
 void report(Error error, raw_ostream &diagnostics) {
   handleAllErrors(
       std::move(error), [](const ReportedError &) {},

@@ -16,6 +16,8 @@ llvm::Error reportedError();
 llvm::Error reportAt(const SourcePosition &position, const llvm::Twine &message,
                      llvm::raw_ostream &diagnostics);
 
+void warn(const llvm::Twine &message, llvm::raw_ostream &diagnostics);
+
 /// Prints the error, unless that has been done.
 void report(llvm::Error error, llvm::raw_ostream &diagnostics);
 

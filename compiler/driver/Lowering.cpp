@@ -9,10 +9,12 @@
 
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Threading.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Support/Timing.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -82,11 +84,31 @@ static Kernels kernelsIn(mlir::ModuleOp module) {
   return kernels;
 }
 
-static void selectKernels(mlir::ModuleOp module, const Variant &variant) {
-  for (const auto &[op, kernel] : kernelsIn(module))
+static void setChoices(mlir::Operation *function, const Choices &choices) {
+  mlir::Builder builder(function);
+  for (const auto &[name, value] : choices) {
+    const std::string attribute = findKnob(name)->attribute();
+    if (int64_t number = 0; llvm::to_integer(value, number, 10))
+      function->setAttr(attribute, builder.getI64IntegerAttr(number));
+    else if (value != kAuto)
+      function->setAttr(attribute, builder.getStringAttr(value));
+  }
+}
+
+/// Keeps the variant's kernels, and gives them its choices.
+static void prepareKernels(mlir::ModuleOp module, const Variant &variant) {
+  for (const auto &[op, kernel] : kernelsIn(module)) {
     if (!(belongsToOperator(kernel) ? variant.hasOperators
-                                    : variant.hasGeometry))
+                                    : variant.hasGeometry)) {
       op->erase();
+    } else if (belongsToOperator(kernel)) {
+      const auto &[choices, note] =
+          variant.choices.at({kernel.subject, kernel.block});
+      setChoices(op, choices);
+      if (!note.empty())
+        nir::addNote(op, "tuning", note);
+    }
+  }
 }
 
 /// Replaces each module inside `outer` by one for each of its kernels, with a
@@ -143,7 +165,10 @@ static Expected<Lowered> lowerVariant(mlir::ModuleOp source, bool isProgram,
                                       mlir::TimingScope &timing) {
   mlir::OwningOpRef<mlir::ModuleOp> module = source.clone();
   if (isProgram)
-    selectKernels(*module, variant);
+    prepareKernels(*module, variant);
+  else
+    for (auto function : module->getOps<mlir::FunctionOpInterface>())
+      setChoices(function, options.choices);
   // MLIR runs sibling modules in parallel. A GPU's kernels make one image, and
   // hand-written functions may call one another.
   const bool isNested =

@@ -4,6 +4,7 @@
 #define NEKC_DRIVER_OPTIONS_H
 
 #include "driver/GpuImage.h"
+#include "driver/Knobs.h"
 #include "frontend/Frontend.h"
 
 namespace nekc {
@@ -60,9 +61,6 @@ inline bool isGpuCode(Emit emit) {
 
 struct CudaOptions {
   std::vector<std::string> architectures = {"sm_80", "sm_90"};
-  /// These two are as in `GpuOptions`.
-  std::string schedule = "auto";
-  int elementsPerBlock = 0;
   /// By default, `findToolkit` searches.
   std::optional<std::string> toolkitFolder;
   GpuBackEnd *backEnd = buildFatbin;
@@ -81,11 +79,15 @@ struct CompileOptions {
   /// if the operators are only for CUDA.
   std::optional<std::string> cpu;
   CudaOptions cuda;
-  /// These four are as in `PipelineOptions`.
+  /// These two are as in `PipelineOptions`.
   bool singlePrecision = false;
   bool optimize = true;
-  std::string algorithm = "auto";
-  std::string cut = "auto";
+  /// For every kernel. Each must be one that its knob accepts.
+  Choices choices;
+  /// A tuning file, for the choices that `choices` does not make.
+  std::optional<std::string> tuningPath;
+  /// What `nekc tune` tries in place of that, by operator and block.
+  std::map<std::pair<std::string, std::string>, Choices> trials;
   /// In MLIR's syntax; replaces the default passes.
   std::optional<std::string> passPipeline;
   /// Whether to obey the flags that `parseMlirFlags` was given.

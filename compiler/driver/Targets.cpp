@@ -4,6 +4,8 @@
 
 #include "driver/Abi.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using llvm::createStringError;
 using llvm::Error;
 
@@ -40,11 +42,24 @@ bool emitsOneGpu(const CompileOptions &options) {
          (!options.forCpu && options.emit <= Emit::LLVM);
 }
 
-static GpuOptions commonGround(const CudaOptions &options,
+/// For the flags that are also options of passes, and can select passes.
+template <typename Value>
+static void takeFlag(const CompileOptions &options, const std::string &knob,
+                     Value &option) {
+  auto given = options.choices.find(knob);
+  if (given == options.choices.end() || given->second == kAuto)
+    return;
+  if constexpr (std::is_integral_v<Value>)
+    llvm::to_integer(given->second, option, 10);
+  else
+    option = given->second;
+}
+
+static GpuOptions commonGround(const CompileOptions &options,
                                llvm::ArrayRef<Gpu> gpus) {
   GpuOptions common;
-  common.schedule = options.schedule;
-  common.elementsPerBlock = options.elementsPerBlock;
+  takeFlag(options, "gpu-schedule", common.schedule);
+  takeFlag(options, "gpu-elements", common.elementsPerBlock);
   common.sharedBytes =
       1024 * std::ranges::min_element(gpus, {}, &Gpu::sharedKiB)->sharedKiB;
   common.hasFp64TensorCores =
@@ -57,8 +72,8 @@ std::vector<Variant> chooseVariants(const CompileOptions &options,
   PipelineOptions common;
   common.singlePrecision = options.singlePrecision;
   common.optimize = options.optimize;
-  common.algorithm = options.algorithm;
-  common.cut = options.cut;
+  takeFlag(options, "algorithm", common.algorithm);
+  takeFlag(options, "cut", common.cut);
 
   std::vector<Variant> variants;
   for (const Cpu &cpu : targets.cpus) {
@@ -70,7 +85,7 @@ std::vector<Variant> chooseVariants(const CompileOptions &options,
     variants.push_back(variant);
   }
   for (const Gpu &gpu : targets.gpus) {
-    common.gpu = commonGround(options.cuda, targets.gpus);
+    common.gpu = commonGround(options, targets.gpus);
     common.gpu->architecture = gpu.number;
     variants.push_back({common, joinNames(targets.gpus, ",")});
   }

@@ -22,6 +22,12 @@ llvm::Expected<Targets> findTargets(const CompileOptions &options);
 /// Whether the output is one GPU's code, with nothing for the CPU.
 bool emitsOneGpu(const CompileOptions &options);
 
+struct KernelChoices {
+  Choices choices;
+  /// For `explain`: those that came from a tuning file. Empty without an entry.
+  std::string note;
+};
+
 /// The kernels for one processor, and their passes.
 struct Variant {
   PipelineOptions pipeline;
@@ -31,6 +37,8 @@ struct Variant {
   bool hasGeometry = false;
   /// Ends the symbols of operators' kernels, where there are several CPUs.
   std::string suffix = {};
+  /// By the indices of operator and block, for all the parts there.
+  std::map<std::pair<int, int>, KernelChoices> choices = {};
 };
 
 /// One for each CPU and then each GPU; or only the one that the output shows,

@@ -59,7 +59,7 @@ public:
         index(index), op(module.descriptor.operators[index]), options(options),
         counted(countedFunctions(module.descriptor, op)) {}
 
-  Expected<Result> run();
+  Expected<Result> run(bool withRoofline = true);
 
 private:
   bool isMatrix() const { return op.result == NEK_RESULT_MATRIX; }
@@ -206,7 +206,7 @@ int64_t Benchmark::bytesThroughMaps(const nir::KernelInfo &kernel) const {
   return bytes;
 }
 
-Expected<Result> Benchmark::run() {
+Expected<Result> Benchmark::run(bool withRoofline) {
   if (static_cast<double>(options.elements.value_or(0)) * valuesPerElement() >
       kMaxDofs)
     return createStringError(
@@ -239,6 +239,8 @@ Expected<Result> Benchmark::run() {
   const char *device = deviceName(target);
   result.timing =
       timeOperator(module.descriptor, device, op, domain, options.seconds);
+  if (!withRoofline)
+    return result;
   if (target == Target::Cuda) {
     result.roofline =
         measureGpuRoofline(module.descriptor, device, result.bytes);
@@ -312,15 +314,29 @@ static void printTable(const LoadedModule &module, Target target,
   }
 }
 
-Error bench(const CompileOptions &options, const BenchOptions &bench,
-            llvm::raw_ostream &out, llvm::raw_ostream &diagnostics) {
+Expected<double> timeApply(const LoadedModule &module, Target target,
+                           size_t index, const BenchOptions &bench) {
+  Expected<Result> result =
+      Benchmark(module, target, index, bench).run(/*withRoofline=*/false);
+  if (!result)
+    return result.takeError();
+  return result->timing.seconds;
+}
+
+Error validate(const BenchOptions &bench) {
   if (!(bench.dofs >= 1 && bench.dofs <= kMaxDofs))
     return createStringError("--dofs must be from 1 to %.0f", kMaxDofs);
   if (bench.elements && *bench.elements < 1)
     return createStringError("--elements must be at least 1");
   if (!(bench.seconds >= 0 && bench.seconds <= kMaxSeconds))
     return createStringError("--seconds must be from 0 to %.0f", kMaxSeconds);
+  return Error::success();
+}
 
+Error bench(const CompileOptions &options, const BenchOptions &bench,
+            llvm::raw_ostream &out, llvm::raw_ostream &diagnostics) {
+  if (Error error = validate(bench))
+    return error;
   auto runAll = [&](const LoadedModule &module) -> Error {
     const std::vector<size_t> operators = module.abi.visibleOperators();
     const size_t count = operators.size();

@@ -21,6 +21,15 @@ struct BenchOptions {
   bool json = false;
 };
 
+struct LoadedModule;
+
+llvm::Error validate(const BenchOptions &bench);
+
+/// The seconds of one application of an operator, as `bench` would measure
+/// them.
+llvm::Expected<double> timeApply(const LoadedModule &module, Target target,
+                                 size_t index, const BenchOptions &bench);
+
 llvm::Error bench(const CompileOptions &options, const BenchOptions &bench,
                   llvm::raw_ostream &out, llvm::raw_ostream &diagnostics);
 

@@ -16,4 +16,5 @@ nekc_library(nekc-harness
   Dense.cpp
   Jit.cpp
   Sampling.cpp
+  Tune.cpp
   LINK nekc-driver nekc-timing)

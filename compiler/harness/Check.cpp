@@ -151,6 +151,16 @@ static bool checkOperator(const LoadedModule &module, Target target,
   return isGood;
 }
 
+Error checkNumbers(const LoadedModule &module, Target target, size_t index) {
+  DenseEvaluator dense(module.abi.program);
+  std::string verdict;
+  llvm::raw_string_ostream line(verdict);
+  if (checkOperator(module, target, dense, index, line))
+    return Error::success();
+  return llvm::createStringError("its check " +
+                                 llvm::StringRef(verdict).rtrim());
+}
+
 Error check(const CompileOptions &options, llvm::raw_ostream &out,
             llvm::raw_ostream &diagnostics) {
   auto checkAll = [&](const LoadedModule &module) -> Error {

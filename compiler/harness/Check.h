@@ -9,6 +9,12 @@
 
 namespace nekc::harness {
 
+struct LoadedModule;
+
+/// Checks one operator. The error of a failure has the verdict.
+llvm::Error checkNumbers(const LoadedModule &module, Target target,
+                         size_t index);
+
 /// Prints a line for each operator and target, and fails unless all of them
 /// agree.
 llvm::Error check(const CompileOptions &options, llvm::raw_ostream &out,

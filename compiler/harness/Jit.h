@@ -20,9 +20,7 @@ struct LoadedModule {
 };
 
 /// As `nek_create` takes it.
-inline const char *deviceName(Target target) {
-  return target == Target::Cpu ? "cpu" : "cuda";
-}
+inline const char *deviceName(Target target) { return name(target); }
 
 /// Turns the exceptions that `use` throws into errors.
 llvm::Error

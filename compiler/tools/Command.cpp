@@ -8,6 +8,7 @@
 #include "driver/Lowering.h"
 #include "harness/Bench.h"
 #include "harness/Check.h"
+#include "harness/Tune.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
@@ -26,6 +27,7 @@ using llvm::StringRef;
 namespace {
 
 constexpr int kMostJobs = 1024;
+constexpr double kTuningSeconds = 0.1;
 
 struct Command {
   llvm::StringLiteral name;
@@ -36,6 +38,7 @@ constexpr Command kCommands[] = {
     {"check", "Compares the compiled kernels with a dense evaluation."},
     {"explain", "Says what was chosen for each kernel, and what it costs."},
     {"bench", "Measures throughput, against the roofline."},
+    {"tune", "Times the alternatives, and writes a file for --tuning."},
 };
 
 /// All that a command line can say.
@@ -90,7 +93,6 @@ static CLI::Option *addOptional(CLI::App &app, const std::string &name,
 }
 
 static void addCudaOptions(CLI::App &app, CudaOptions &options) {
-  constexpr int kMostThreads = 1024;
   app.add_option_function<std::string>(
          "--gpu-arch",
          [&options](StringRef names) {
@@ -100,15 +102,25 @@ static void addCudaOptions(CLI::App &app, CudaOptions &options) {
          },
          "The GPUs to compile for (default: sm_80,sm_90)")
       ->type_name("A,B");
-  app.add_option("--gpu-schedule", options.schedule,
-                 "A thread for each element or line, or dense matrix products")
-      ->check(CLI::IsMember({"auto", "element", "line", "dense"}));
-  app.add_option("--gpu-elements", options.elementsPerBlock,
-                 "Elements in a thread block (default: by the cost model)")
-      ->check(CLI::Range(1, kMostThreads));
   addOptional(app, "--cuda-path", options.toolkitFolder,
               "The CUDA toolkit (default: CUDA_HOME, or that of ptxas)")
       ->type_name("DIR");
+}
+
+static void addKnob(CLI::App &app, const Knob &knob, Choices &choices) {
+  const std::string flag = "--" + knob.name;
+  auto choose = [&](const std::string &value) { choices[knob.name] = value; };
+  if (knob.values.empty()) {
+    app.add_option_function<int>(
+           flag, [choose](int value) { choose(std::to_string(value)); },
+           knob.help)
+        ->check(CLI::Range(1, knob.most));
+    return;
+  }
+  std::vector<std::string> values = {kAuto.str()};
+  llvm::append_range(values, knob.values);
+  app.add_option_function<std::string>(flag, choose, knob.help)
+      ->check(CLI::IsMember(values));
 }
 
 static void addCompileOptions(CLI::App &app, CompileOptions &options) {
@@ -153,11 +165,12 @@ static void addCompileOptions(CLI::App &app, CompileOptions &options) {
                  "Compile on at most this many threads (default: all cores)")
       ->check(CLI::Range(1, kMostJobs));
   addCudaOptions(app, options.cuda);
-  app.add_option("--algorithm", options.algorithm,
-                 "Integrate at quadrature points, or in orthonormal modes")
-      ->check(CLI::IsMember({"auto", "points", "modes"}));
-  app.add_option("--cut", options.cut, "What set-up stores for apply")
-      ->check(CLI::IsMember({"auto", "recompute", "written", "coefficients"}));
+  for (const Knob &knob : knobs())
+    addKnob(app, knob, options.choices);
+  addOptional(
+      app, "--tuning", options.tuningPath,
+      "Take the choices that no flag makes from this file of `nekc tune`")
+      ->type_name("FILE");
   addOptional(app, "--pass-pipeline", options.passPipeline,
               "Run these MLIR passes in place of the default ones")
       ->type_name("PASSES");
@@ -205,19 +218,30 @@ static void addBenchOptions(CLI::App &app, harness::BenchOptions &options) {
          "Its size as the elements of each block")
       ->type_name("N")
       ->excludes(dofs);
-  app.add_option("--seconds", options.seconds,
-                 "Time to spend on each operator (default: 0.4)")
+  app.add_option(
+         "--seconds", options.seconds,
+         llvm::formatv("Time to spend on each measurement (default: {0:f1})",
+                       options.seconds)
+             .str())
       ->type_name("S");
   app.add_flag("--mapped", options.mapped,
                "Use a conforming grid, and a continuous numbering");
-  app.add_flag("--json", options.json, "Print JSON in place of a table");
 }
 
 static void defineCommand(CLI::App &app, Request &request) {
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   addCompileOptions(app, request.compile);
-  if (request.command == "bench")
+  if (request.command == "bench") {
     addBenchOptions(app, request.bench);
+    app.add_flag("--json", request.bench.json,
+                 "Print JSON in place of a table");
+  } else if (request.command == "tune") {
+    request.bench.seconds = kTuningSeconds;
+    addBenchOptions(app, request.bench);
+    addOptional(app, "-o", request.output.path,
+                "The file to add to (default: the stem and .tuning.json)")
+        ->type_name("FILE");
+  }
 
   std::string footer = "MLIR's own options, such as --mlir-timing and "
                        "--mlir-print-ir-after-all, work too.";
@@ -247,6 +271,9 @@ static Error perform(const Request &request) {
     return explain(request.compile, out, diagnostics);
   if (request.command == "bench")
     return harness::bench(request.compile, request.bench, out, diagnostics);
+  if (request.command == "tune")
+    return harness::tune(request.compile, request.bench, request.output.path,
+                         out, diagnostics);
   return compileToFiles(request.compile, request.output, diagnostics);
 }
 
@@ -255,8 +282,6 @@ static Error run(llvm::ArrayRef<char *> words, GpuBackEnd &backEnd) {
   Request request;
   request.compile.cuda.backEnd = backEnd;
   StringRef first = words.empty() ? "" : words.front();
-  if (first == "tune")
-    return llvm::createStringError("`nekc tune` is not supported yet");
   for (const Command &command : kCommands) {
     if (first == command.name) {
       request.command = first;
