@@ -69,8 +69,9 @@ template <typename Body>
 int guardUncaptured(const char *call, const nek_context *context, Body body) {
   return guard(call, context, [&] {
     if (context->device->isCapturing())
-      fail(NEK_ERROR_CAPTURE, "the stream is being captured, and a graph can "
-                              "hold only nek_apply and nek_apply_add");
+      fail(NEK_ERROR_CAPTURE,
+           "the stream is being captured, and a graph can "
+           "hold only nek_apply, nek_apply_add and nek_csr_values");
     body();
   });
 }

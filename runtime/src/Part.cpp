@@ -30,7 +30,7 @@ Split Part::divide() const {
 }
 
 void Part::arrange() {
-  elements = Region(state, declared.block);
+  elements = Region(state, declared);
   const Split fresh = divide();
   // New memory, for the threads that will use it to touch first.
   if (fresh.count != division.count || fresh.ranges != division.ranges) {

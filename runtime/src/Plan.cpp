@@ -83,7 +83,7 @@ const Pattern &Plan::pattern() {
          "...)`");
   std::vector<Region> regions;
   for (const nek_part &part : partsOf(op))
-    regions.emplace_back(state, part.block);
+    regions.emplace_back(state, part);
   const Key key = Pattern::keyOf(state, op, regions);
   sparsity = caches.patterns.get(
       key, [&] { return Pattern(state, op, regions, key); });

@@ -16,6 +16,8 @@ public:
   /// All the elements of a block.
   Region(const State &state, int64_t block)
       : state(&state), blockIndex(block), elements(state.elementCount(block)) {}
+  Region(const State &state, const nek_part &part)
+      : Region(state, part.block) {}
 
   int64_t block() const { return blockIndex; }
   int64_t count() const { return elements; }

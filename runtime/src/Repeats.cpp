@@ -41,7 +41,7 @@ Repeats::Output Repeats::search(int64_t space) const {
   for (const nek_part &part : partsOf(diagonal)) {
     if (!isMain(part))
       continue;
-    const Region region(state, part.block);
+    const Region region(state, part);
     const std::vector map = region.readDofs(space);
     const std::vector signs = region.readSigns(space);
     const int64_t local = region.localDofs(space);
