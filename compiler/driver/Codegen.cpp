@@ -29,11 +29,13 @@ static constexpr StringLiteral kPasses =
 namespace {
 
 /// Strength reduction takes a quarter of the compile time, only to give each
-/// address a counter of its own, most of which then spill.
-struct WithoutStrengthReduction : OptPassGate {
+/// address a counter of its own, most of which then spill. x86's second
+/// scheduler takes a tenth, to reorder what the processor reorders anyway.
+struct WithoutIdlePasses : OptPassGate {
   bool isEnabled() const override { return true; }
   bool shouldRunPass(StringRef pass, StringRef) const override {
-    return pass != "Loop Strength Reduction";
+    return pass != "Loop Strength Reduction" &&
+           pass != "Post RA top-down list latency scheduler";
   }
 };
 
@@ -71,7 +73,7 @@ static void optimize(Module &module, const Cpu &cpu, TargetMachine &machine) {
 
 static std::string emitMachineCode(Module &module, TargetMachine &machine,
                                    CodeGenFileType type) {
-  static WithoutStrengthReduction gate;
+  static WithoutIdlePasses gate;
   module.getContext().setOptPassGate(gate);
   return emitCode(module, machine, type);
 }
