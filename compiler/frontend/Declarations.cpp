@@ -195,6 +195,8 @@ Value Evaluator::declareOperator(const Declaration &declaration,
   Form *form = operation ? &operation->form : std::get_if<Form>(&value.value);
   if (form && !declaration.names.empty() &&
       std::ranges::any_of(form->parts, &Form::Part::isInterior)) {
+    if (!context.spend(names.blocks().size() * form->parts.size(), value.range))
+      return Invalid();
     std::set<int> others;
     for (const Declaration *other : names.blocks())
       others.insert(names.indexOf(*other));

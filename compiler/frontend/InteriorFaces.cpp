@@ -81,18 +81,23 @@ bool hasOnlyOneValued(Context &context, Expr integrand, const Place &place) {
   return true;
 }
 
+/// The instances are by block.
 std::optional<JointIntegral> join(const Program &program,
                                   llvm::ArrayRef<Instance> instances) {
   const Instance &first = instances.front();
   const Domain &domain = first.part->domain;
-  for (int block : llvm::seq<int>(program.blocks.size()))
-    if (!domain.excluded.contains(block) &&
-        llvm::none_of(instances, [&](const Instance &instance) {
-          return instance.writer->block == block;
-        })) {
+  if (!first.writer->context.spend(program.blocks.size(),
+                                   Place(domain.written, {})))
+    return std::nullopt;
+  const Instance *next = instances.begin();
+  for (int block : llvm::seq<int>(program.blocks.size())) {
+    if (next != instances.end() && next->writer->block == block) {
+      ++next;
+    } else if (!domain.excluded.contains(block)) {
       reportDifference(program, first, block);
       return std::nullopt;
     }
+  }
 
   Symbols &symbols = first.writer->context.symbols;
   std::map<int, std::optional<double>> common;

@@ -212,14 +212,16 @@ std::vector<Term> PullBack::inXi(llvm::ArrayRef<Term> terms,
 }
 
 std::vector<Term> PullBack::sampled(const Symbols &symbols,
-                                    std::vector<Term> terms, const Site &site) {
-  setValues(terms, values(symbols, valuesOf(terms), site));
-  return inXi(inXi(terms, &Term::trialFunction, &Term::trialDirection),
+                                    llvm::ArrayRef<Term> terms,
+                                    const Site &site) {
+  std::vector<Term> inX = terms.vec();
+  setValues(inX, values(symbols, valuesOf(terms), site));
+  return inXi(inXi(inX, &Term::trialFunction, &Term::trialDirection),
               &Term::function, &Term::direction);
 }
 
 std::vector<Term> PullBack::integrated(const Symbols &symbols,
-                                       std::vector<Term> terms,
+                                       llvm::ArrayRef<Term> terms,
                                        const Site &site,
                                        Operator::InverseMass inverseMass) {
   Expr weight = leaf({Leaf::Kind::Weight});
@@ -232,12 +234,12 @@ std::vector<Term> PullBack::integrated(const Symbols &symbols,
     counts = graph.apply(Op::NotEqual, {leaf({Leaf::Kind::Side, site.faceSet}),
                                         graph.constant(0)});
   }
-  terms = sampled(symbols, std::move(terms), site);
-  for (Term &term : terms)
+  std::vector<Term> weighted = sampled(symbols, terms, site);
+  for (Term &term : weighted)
     term.value =
         graph.mul(weight, graph.select(counts, graph.mul(measure, term.value),
                                        graph.constant(0)));
-  return terms;
+  return weighted;
 }
 
 } // namespace nekc::frontend

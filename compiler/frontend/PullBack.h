@@ -34,11 +34,11 @@ public:
                            const Site &site);
 
   /// For a sum over the points without weights.
-  std::vector<Term> sampled(const Symbols &symbols, std::vector<Term> terms,
+  std::vector<Term> sampled(const Symbols &symbols, llvm::ArrayRef<Term> terms,
                             const Site &site);
 
-  std::vector<Term> integrated(const Symbols &symbols, std::vector<Term> terms,
-                               const Site &site,
+  std::vector<Term> integrated(const Symbols &symbols,
+                               llvm::ArrayRef<Term> terms, const Site &site,
                                Operator::InverseMass inverseMass);
 
 private:

@@ -80,13 +80,14 @@ public:
     order = graph.reachable(
         roots, [&](Expr expr) { return !isMoving(expr) || isAtom(expr); });
     llvm::erase_if(order, [&](Expr expr) { return !isMoving(expr); });
-    if (!context.spend(order.size() * kMostUsesInANode / 4, place))
-      return std::nullopt;
     findAtoms();
     read.insert_range(roots);
-    for (Expr expr : order)
+    for (Expr expr : order) {
       if (!atomOf.contains(expr))
         findUses(expr);
+      if (!context.spend(1 + uses.lookup(expr).size(), place))
+        return std::nullopt;
+    }
     if (!chooseAtoms())
       return std::nullopt;
     return rebuild(roots);

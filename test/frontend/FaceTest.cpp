@@ -87,9 +87,6 @@ TEST(Faces, MatchFfcx) {
     json::Value cases =
         llvm::cantFail(json::parse(readData("ffcx/" + name + ".json")));
     for (auto [index, entry] : llvm::enumerate(*cases.getAsArray())) {
-      // Seven has no factor in common with the number of cases in a group.
-      if (name != "robin" && index % 7 != 0)
-        continue;
       const json::Object &reference = *entry.getAsObject();
       auto shape = parsed<std::string>(*reference.get("shape"));
       FrontendOptions options;
@@ -233,6 +230,17 @@ TEST(Faces, ComputeEveryFluxFromItsTraces) {
                                        "gauss(2)", "gauss(2)"),
                               meshes[index % meshes.size()]);
       }
+}
+
+TEST(Faces, ComputeAFluxWithManyUsesInOneSum) {
+  std::string sum = "up";
+  for (int power : llvm::seq(1, 24))
+    sum += llvm::formatv(
+        "+ (hp / (hp + hm))^{0} * (dot(grad(um), n) - {0} * up)", power);
+  expectSameFromOutside(
+      withFlux(twoBlocks(Shape::Tri, Shape::Quad, /*isCurved=*/false),
+               "(" + sum + ") * (vp - vm)", "auto", "degree(6)"),
+      gluings(Shape::Tri, Shape::Quad, 2).front());
 }
 
 /// Of each operator, on a curved quad beside a triangle.
