@@ -91,7 +91,8 @@ class Mixed:
         for space, components in functions:
             n_dofs, dofs = self.context.space_size(space), self.dofs[space]
             for c in range(components):
-                entries.append(size + (dofs * components + c if self.interlaced else c * n_dofs + dofs))
+                places = dofs * components + c if self.interlaced else c * n_dofs + dofs
+                entries.append(size + places)
                 signs.append(self.signs[space])
             size += components * n_dofs
         return np.concatenate(entries), np.concatenate(signs), size
