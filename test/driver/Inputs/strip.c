@@ -2,6 +2,9 @@
    of skewed quads. Fails unless the results agree with their closed forms.
    With LIBNEK defined it goes through libnek, and else calls the kernels. */
 
+#define _POSIX_C_SOURCE                                                        \
+  200112L /* NOLINT: this is how to ask for posix_memalign. */
+
 #include "strip.h"
 
 #include <math.h>
@@ -87,15 +90,17 @@ static double cut(int index, double height) {
 static void run(const int32_t *map) {
   for (int e = 0; e < kElements; ++e) {
     for (int v = 0; v < 4; ++v) {
-      coordinates[e][v][0] = cut(e + v % 2, v / 2);
-      coordinates[e][v][1] = v / 2;
+      const int height = v / 2;
+      coordinates[e][v][0] = cut(e + v % 2, height);
+      coordinates[e][v][1] = height;
     }
     for (int i = 0; i < kLocal; ++i) {
-      const double s = i % 3 / 2.0, t = i / 3 / 2.0;
+      const int column = i % 3, row = i / 3;
+      const double s = column / 2.0, t = row / 2.0;
       const double left = (1 - t) * cut(e, 0) + t * cut(e, 1),
                    right = (1 - t) * cut(e + 1, 0) + t * cut(e + 1, 1);
       const int entry = e * kLocal + i;
-      numbering[entry] = 3 * (2 * e + i % 3) + i / 3;
+      numbering[entry] = 3 * (2 * e + column) + row;
       x[map ? map[entry] : entry] = (1 - s) * left + s * right + 2 * t;
     }
   }
