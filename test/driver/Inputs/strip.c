@@ -2,8 +2,8 @@
    of skewed quads. Fails unless the results agree with their closed forms.
    With LIBNEK defined it goes through libnek, and else calls the kernels. */
 
-#define _POSIX_C_SOURCE                                                        \
-  200112L /* NOLINT: this is how to ask for posix_memalign. */
+/* NOLINTNEXTLINE: this is how to ask for posix_memalign. */
+#define _POSIX_C_SOURCE 200112L
 
 #include "strip.h"
 
