@@ -101,44 +101,42 @@ private:
   }
 
   void emitBatches(Value memory) {
-    auto arrays = llvm::map_to_vector(loop.records, [&](const Record &record) {
-      return arguments.arrayOf(record);
-    });
     Value begin = toInteger(builder, loop.loop.getLowerBound());
     Value end = toInteger(builder, loop.loop.getUpperBound());
     builder.loop(firstBatch(builder, begin, end, builder.width()), end,
                  builder.integer(builder.width()), [&](Value first) {
-                   emitBatch(Batch(builder, first, begin, end), arrays, memory);
+                   emitBatch(Batch(builder, first, begin, end), memory);
                  });
   }
 
-  void emitBatch(const Batch &batch, ArrayRef<Array> arrays, Value memory) {
+  void emitBatch(const Batch &batch, Value memory) {
     for (Scratch::Buffer &buffer : scratch.buffers)
       buffer.view = builder.shift(
           {memory, builder.scalarType(), builder.width()}, buffer.offset);
     int64_t instructions =
         std::max<int64_t>(countInstructions(loop.work, loop.plans), 1);
 
-    SmallVector<Transfer> outputs;
+    std::vector<Transfer> inputs, outputs;
     SmallVector<Prefetcher::Stream> streams;
-    for (auto [record, array, buffer] :
-         llvm::zip(loop.records, arrays, scratch.buffers)) {
-      Transfer transfer(builder, batch, record, array, buffer.view.pointer);
+    int64_t moving = 0;
+    for (auto [record, buffer] : llvm::zip(loop.records, scratch.buffers)) {
+      Transfer &transfer = (record.isLoaded() ? inputs : outputs)
+                               .emplace_back(builder, batch, record, arguments,
+                                             buffer.view.pointer);
       buffer.view = transfer.records();
+      moving += transfer.instructions();
       if (!plain)
         streams.push_back(transfer.stream(
             llvm::divideCeilSigned(kPrefetchLead, instructions)));
-      if (record.isLoaded())
-        transfer.load();
-      else
-        outputs.push_back(transfer);
     }
 
-    Prefetcher prefetcher(builder, streams, instructions);
+    Prefetcher prefetcher(builder, streams, moving, instructions);
+    for (Transfer &transfer : inputs)
+      transfer.load(prefetcher);
     emitSchedule({builder, arguments, prefetcher, loop.plans, scratch, plain},
                  schedule);
     for (Transfer &transfer : outputs)
-      transfer.store();
+      transfer.store(prefetcher);
   }
 
   ElementLoop &loop;
@@ -249,16 +247,17 @@ struct LowerToLoopsPass : cpu::impl::LowerToLoopsBase<LowerToLoopsPass> {
     Precision precision(function, single);
     SmallVector<scf::ForOp> loops = findElementLoops(function);
     LaneBuilder builder(entry, precision.arithmetic, info.width, pool);
+    builder.hasWideFactors = wideFactors;
     Arguments arguments(
         builder, precision.data, [&](unsigned array, Member member) {
           Type word = builder.getI64Type();
           auto index =
               static_cast<int64_t>(array * sizeof(nek_array) / bytesOf(word) +
                                    llvm::to_underlying(member));
+          // Not hoisted: held throughout, they would spill in the tight loops.
           return builder.load(isPointer(member) ? kernel.arrays.getType()
                                                 : word,
-                              builder.advance(kernel.arrays, word, index),
-                              /*isFixed=*/true);
+                              builder.advance(kernel.arrays, word, index));
         });
 
     for (scf::ForOp op : loops) {

@@ -23,7 +23,9 @@ def LowerToLoops : Pass<"nir-lower-to-loops", "::mlir::ModuleOp"> {
     Option<"plain", "plain", "bool", "false",
            "One loop nest per operation, and nothing unrolled or prefetched">,
     Option<"single", "single", "bool", "false",
-           "Apply kernels compute in f32, and set-up kernels round to it">
+           "Apply kernels compute in f32, and set-up kernels round to it">,
+    Option<"wideFactors", "wide-factors", "bool", "false",
+           "Keep the entries of unrolled matrices in memory as whole vectors">
   ];
 }
 

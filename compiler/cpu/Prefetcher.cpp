@@ -9,31 +9,47 @@ using namespace nekc::schedule;
 /// Maps hold runs of consecutive DoFs, so every few entries reach most lines.
 static constexpr int64_t kMapSampling = 6;
 
-Prefetcher::Prefetcher(LaneBuilder &builder, SmallVector<Stream> streams,
-                       int64_t totalInstructions)
-    : builder(builder), streams(std::move(streams)),
-      totalInstructions(std::max<int64_t>(totalInstructions, 1)) {
-  for (const Stream &stream : this->streams)
-    totalEntries += stream.count;
+Prefetcher::Prefetcher(LaneBuilder &builder, ArrayRef<Stream> streams,
+                       int64_t transferInstructions, int64_t stepInstructions)
+    : builder(builder) {
+  for (const Stream &stream : streams) {
+    Queue &queue = stream.map ? mappable : plain;
+    queue.streams.push_back(stream);
+    queue.entries += stream.count;
+  }
+  mappable.instructions = std::max<int64_t>(stepInstructions, 1);
+  plain.instructions = mappable.instructions + transferInstructions;
+}
+
+Prefetcher::Share Prefetcher::Queue::take(int64_t count) {
+  auto progress = [&] {
+    return entries * std::min(begunInstructions, instructions) / instructions;
+  };
+  int64_t from = progress();
+  begunInstructions += count;
+  return {from, progress()};
+}
+
+void Prefetcher::issue(Share share, Value trip, int64_t trips) {
+  addParts(plain, share, trip, trips);
+  finish();
 }
 
 void Prefetcher::begin(Value trip, int64_t trips, int64_t instructions) {
-  // The streams are taken one after another.
-  auto progress = [&] {
-    return totalEntries * std::min(begunInstructions, totalInstructions) /
-           totalInstructions;
-  };
-  int64_t from = progress();
-  begunInstructions += instructions;
-  int64_t to = progress();
-  for (const Stream &stream : streams) {
+  for (Queue *queue : {&plain, &mappable})
+    addParts(*queue, queue->take(instructions), trip, trips);
+  tripInstructions = std::max<int64_t>(instructions / trips, 1);
+}
+
+void Prefetcher::addParts(const Queue &queue, Share share, Value trip, int64_t trips) {
+  auto [from, to] = share;
+  for (const Stream &stream : queue.streams) {
     if (from < stream.count && to > std::max<int64_t>(from, 0))
       addPart(stream, std::max<int64_t>(from, 0), std::min(to, stream.count),
               trip, trips);
     from -= stream.count;
     to -= stream.count;
   }
-  tripInstructions = std::max<int64_t>(instructions / trips, 1);
 }
 
 void Prefetcher::addPart(const Stream &stream, int64_t from, int64_t to,

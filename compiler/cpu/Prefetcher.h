@@ -24,24 +24,44 @@ public:
     mlir::Value limit;
   };
 
-  Prefetcher(schedule::LaneBuilder &builder, llvm::SmallVector<Stream> streams,
-             int64_t totalInstructions);
+  /// The entries from `from` to `to` of some streams, one after another.
+  struct Share {
+    int64_t from = 0, to = 0;
+  };
+
+  /// Transfers and steps together take so many instructions.
+  Prefetcher(schedule::LaneBuilder &builder, llvm::ArrayRef<Stream> streams,
+             int64_t transferInstructions, int64_t stepInstructions);
+
+  /// A transfer has several paths, each of which issues the same share.
+  Share reserve(int64_t instructions) { return plain.take(instructions); }
+  void issue(Share share, mlir::Value trip, int64_t trips);
 
   void begin(mlir::Value trip, int64_t trips, int64_t instructions) override;
   void advance(int64_t instructions) override;
+  
   void finish() override;
 
 private:
+  /// Streams that are fetched one after another, at an even pace.
+  struct Queue {
+    Share take(int64_t instructions);
+
+    llvm::SmallVector<Stream> streams;
+    int64_t entries = 0;
+    int64_t instructions = 0, begunInstructions = 0;
+  };
+
+  void addParts(const Queue &queue, Share share, mlir::Value trip, int64_t trips);
   void addPart(const Stream &stream, int64_t from, int64_t to, mlir::Value trip,
                int64_t trips);
   void prefetch(mlir::Value pointer, int64_t bytes = 0);
   void flushTo(size_t count);
 
   schedule::LaneBuilder &builder;
-  llvm::SmallVector<Stream> streams;
-  int64_t totalEntries = 0;
-  int64_t totalInstructions;
-  int64_t begunInstructions = 0;
+  /// Memory delivers more to several streams than to one, and must not idle
+  /// during the transfers. Those have no room for the branches of a map.
+  Queue plain, mappable;
 
   /// The present code's prefetches, as a pointer and an offset in bytes.
   llvm::SmallVector<std::pair<mlir::Value, int64_t>> pending;

@@ -1,7 +1,7 @@
 #include "cpu/Transfer.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -10,35 +10,27 @@ using namespace nekc::cpu;
 using namespace nekc::schedule;
 
 Batch::Batch(LaneBuilder &builder, Value first, Value begin, Value end)
-    : first(first), end(end) {
-  auto laneOf = [&](Value element) {
-    return arith::SubIOp::create(builder, element, first);
-  };
-  Value width = builder.integer(builder.width());
-  firstLane = builder.larger(laneOf(begin), builder.integer(0));
-  endLane = builder.smaller(laneOf(end), width);
-  isFull = builder.isEqual(arith::SubIOp::create(builder, endLane, firstLane),
-                           width);
-  Value last = builder.plus(end, -1);
-  for (int lane : llvm::seq(builder.width()))
-    elements.push_back(builder.clamp(builder.plus(first, lane), begin, last));
-}
+    : first(first), begin(begin), end(end),
+      isFull(builder.negation(builder.either(
+          builder.isLess(first, begin),
+          builder.isLess(end, builder.plus(first, builder.width()))))) {}
 
 Transfer::Transfer(LaneBuilder &builder, const Batch &batch,
-                   const Record &record, const Array &array, Value staging)
-    : builder(builder), batch(batch), array(array), scalar(record.scalar),
+                   const Record &record, Arguments &arguments, Value staging)
+    : builder(builder), batch(batch), record(record), arguments(arguments),
+      array(arguments.arrayOf(record)), scalar(record.scalar),
       order(record.access.getOrder()), size(record.access.getArraySize()),
       interleave(record.access.getInterleave() ? record.access.getInterleave()
                                                : builder.width()),
       chunk(std::min<int64_t>(16 / bytesOf(scalar), builder.width())),
       staging(staging), base(staging) {
-  if (interleave != builder.width() || order)
+  if (interleave != builder.width() || order || (array.map && !array.isMapped))
     return;
   Value isDirect = batch.isFull;
   for (Value obstacle : {array.isMapped, array.adds})
     if (obstacle)
       isDirect = builder.both(isDirect, builder.negation(obstacle));
-  isStaged = builder.negation(isDirect);
+  mayBeDirect = true;
   base = builder.select(
       isDirect, at(array.data, builder.times(batch.first, size)), staging);
 }
@@ -52,15 +44,26 @@ Prefetcher::Stream Transfer::stream(int64_t distance) {
                                size * builder.width(),
                                {}};
   if (array.map)
-    result.limit = builder.select(
-        array.isMapped, builder.times(batch.end, size), builder.integer(0));
+    result.limit = builder.times(batch.end, size);
+  if (array.isMapped)
+    result.limit =
+        builder.select(array.isMapped, result.limit, builder.integer(0));
   return result;
+}
+
+int64_t Transfer::instructions() const {
+  constexpr int64_t kPerValue = 4;
+  return interleave == 1 && !mayBeDirect ? kPerValue * size * builder.width()
+                                         : 0;
 }
 
 void Transfer::forEach(int64_t count, LaneBuilder::Body body) {
   constexpr int64_t kUnroll = 2;
   int64_t trips = count < 2 * kUnroll ? 0 : count / kUnroll;
+  if (trips == 0)
+    prefetcher->issue(share, builder.integer(0), 1);
   builder.repeat(trips, [&](Value trip) {
+    prefetcher->issue(share, trip, trips);
     Value first = builder.times(trip, kUnroll);
     for (int64_t index : llvm::seq(kUnroll))
       body(builder.plus(first, index));
@@ -79,13 +82,26 @@ Value Transfer::recordOf(Value element) {
   return at(array.data, recordStart(builder, element, size, interleave));
 }
 
-Value Transfer::mapOf(Value element) {
-  return builder.advance(array.map, builder.getI32Type(),
-                         builder.times(element, size));
+Transfer::Lanes Transfer::recordsOfLanes() {
+  Value first = interleave == 1 ? recordOf(batch.first) : Value();
+  return llvm::map_to_vector(
+      llvm::seq<int64_t>(builder.width()), [&](int64_t lane) {
+        return first ? at(first, builder.integer(lane * size))
+                     : recordOf(builder.plus(batch.first, lane));
+      });
 }
 
-Transfer::Lanes Transfer::forLanes(function_ref<Value(Value)> function) {
-  return llvm::map_to_vector(batch.elements, function);
+void Transfer::start(Prefetcher &pacer) {
+  array = arguments.arrayOf(record);
+  prefetcher = &pacer;
+  share = pacer.reserve(instructions());
+}
+
+void Transfer::byMap(function_ref<void()> mapped,
+                     function_ref<void()> unmapped) {
+  if (array.map && !array.isMapped)
+    return mapped();
+  builder.branch(array.isMapped, mapped, unmapped);
 }
 
 Value Transfer::joinLanes(ValueRange scalars) {
@@ -112,10 +128,14 @@ Transfer::Lanes Transfer::transpose(Lanes vectors) {
 }
 
 //===----------------------------------------------------------------------===//
-// Signs
+// Maps and signs
 //===----------------------------------------------------------------------===//
 
-Value Transfer::scan(Value present, Value items, Type type, int64_t usual) {
+Value Transfer::batchOf(Value items, Type type) {
+  return builder.advance(items, type, builder.times(batch.first, size));
+}
+
+Value Transfer::scan(Value items, Type type, int64_t usual) {
   constexpr int64_t kVectorBytes = 32;
   int64_t count = size * builder.width();
   int64_t length = std::min<int64_t>(kVectorBytes / bytesOf(type),
@@ -126,71 +146,96 @@ Value Transfer::scan(Value present, Value items, Type type, int64_t usual) {
         builder, DenseElementsAttr::get(vectorType,
                                         builder.getIntegerAttr(type, value)));
   };
-  Value start = builder.advance(items, type, builder.times(batch.first, size));
-  Value trips =
-      builder.select(builder.both(present, batch.isFull),
-                     builder.integer(llvm::divideCeilSigned(count, length)),
-                     builder.integer(0));
+  Value start = batchOf(items, type);
   LaneBuilder::Values bits = {splat(0)};
-  builder.accumulate(builder.integer(0), trips, bits, [&](Value trip) {
-    Value position = builder.smaller(builder.times(trip, length),
-                                     builder.integer(count - length));
-    Value loaded =
-        builder.load(vectorType, builder.advance(start, type, position));
-    bits[0] = builder.either(
-        bits[0], arith::XOrIOp::create(builder, loaded, splat(usual)));
-  });
+  builder.accumulate(
+      builder.integer(0),
+      builder.integer(llvm::divideCeilSigned(count, length)), bits,
+      [&](Value trip) {
+        Value position = builder.smaller(builder.times(trip, length),
+                                         builder.integer(count - length));
+        Value loaded =
+            builder.load(vectorType, builder.advance(start, type, position));
+        bits[0] = builder.either(
+            bits[0], arith::XOrIOp::create(builder, loaded, splat(usual)));
+      });
   return arith::ExtSIOp::create(
       builder, builder.getI64Type(),
       vector::ReductionOp::create(builder, vector::CombiningKind::OR, bits[0]));
 }
 
 Value Transfer::needsSigns() {
-  Value isUnusual = builder.isNonZero(
-      scan(array.hasSigns(), array.signs(), builder.getI8Type(), 1));
-  return builder.either(isUnusual, builder.negation(batch.isFull));
+  return builder.andThen(builder.both(batch.isFull, array.hasSigns()), [&] {
+    return builder.isNonZero(scan(array.signs(), builder.getI8Type(), 1));
+  });
 }
 
 void Transfer::applySigns() {
-  Type byte = builder.getI8Type();
-  auto apply = [&] {
-    Lanes rows = forLanes([&](Value element) {
-      return builder.advance(array.signs(), byte, builder.times(element, size));
-    });
+  if (!array.hasSigns)
+    return;
+  builder.branch(needsSigns(), [&] {
+    Type byte = builder.getI8Type();
+    Value start = batchOf(array.signs(), byte);
     builder.repeat(size, [&](Value entry) {
-      Value signs =
-          joinLanes(llvm::map_to_vector(rows, [&](Value row) -> Value {
+      Value column = builder.advance(start, byte, entry);
+      Value signs = joinLanes(llvm::map_to_vector(
+          llvm::seq<int64_t>(builder.width()), [&](int64_t lane) -> Value {
             return arith::ExtSIOp::create(
                 builder, builder.getI32Type(),
-                builder.load(byte, builder.advance(row, byte, entry)));
+                builder.load(byte, builder.advance(column, byte, lane * size)));
           }));
       builder.store(withSign(builder, loadStaged(entry), signs),
                     stagedAt(entry));
     });
-  };
-  builder.branch(array.hasSigns(),
-                 [&] { builder.branch(needsSigns(), apply); });
+  });
+}
+
+void Transfer::withItsSign(Value value, Value position, LaneBuilder::Body use) {
+  Type byte = builder.getI8Type();
+  builder.branch(
+      array.hasSigns ? array.hasSigns() : Value(),
+      [&] {
+        use(withSign(builder, value,
+                     builder.load(byte, builder.advance(array.signs(), byte,
+                                                        position))));
+      },
+      [&] { use(value); });
+}
+
+void Transfer::forEachMapped(function_ref<void(Value, Address)> body) {
+  Type index = builder.getI32Type();
+  Value start = batchOf(array.map, index);
+  forEach(size, [&](Value entry) {
+    Value column = builder.advance(start, index, entry);
+    body(entry, [&](int lane) {
+      return at(array.data,
+                builder.loadIndex(column, builder.integer(lane * size)));
+    });
+  });
 }
 
 //===----------------------------------------------------------------------===//
 // Loads
 //===----------------------------------------------------------------------===//
 
-void Transfer::loadLanes(Value entry, function_ref<Value(int)> addressOf) {
+void Transfer::loadLanes(Value entry, Address addressOf) {
   SmallVector<Value> scalars;
   for (int lane : llvm::seq(builder.width()))
     scalars.push_back(builder.load(scalar, addressOf(lane)));
-  builder.store(joinLanes(scalars), stagedAt(entry));
+  // Otherwise LLVM stores it in halves, which a load soon after must wait for.
+  LLVM::StoreOp::create(builder, joinLanes(scalars), stagedAt(entry),
+                        bytesOf(scalar),
+                        /*isVolatile=*/true);
 }
 
-void Transfer::loadChunk(const Lanes &records, Value entry) {
+void Transfer::loadChunk(const Lanes &starts, Value entry) {
   Lanes vectors;
   for (int64_t row : llvm::seq(chunk)) {
     // Join the chunks of every few lanes, two at a time.
     Lanes parts;
     for (int64_t lane = row; lane < builder.width(); lane += chunk)
       parts.push_back(builder.load(VectorType::get(chunk, scalar),
-                                   at(records[lane], entry)));
+                                   at(starts[lane], entry)));
     for (size_t index = 0; index + 1 < parts.size(); index += 2) {
       int64_t length =
           cast<VectorType>(parts[index].getType()).getNumElements();
@@ -206,55 +251,63 @@ void Transfer::loadChunk(const Lanes &records, Value entry) {
 }
 
 void Transfer::loadUnmapped() {
-  auto byLanes = [&](int64_t begin) {
-    Lanes records = forLanes([&](Value element) { return recordOf(element); });
-    builder.repeat(size - begin, [&](Value index) {
-      Value entry = builder.plus(index, begin);
-      loadLanes(entry, [&](int lane) {
-        return at(records[lane], builder.times(entry, interleave));
-      });
-    });
-  };
-  if (interleave == builder.width())
-    return byLanes(0);
   if (interleave % builder.width() == 0) {
-    auto byVectors = [&] {
-      Value record = recordOf(batch.first);
-      builder.repeat(size, [&](Value entry) {
-        builder.store(
-            builder.load(builder.lanesOf(scalar),
-                         at(record, builder.times(entry, interleave))),
-            stagedAt(entry));
-      });
-    };
-    return builder.branch(batch.isFull, byVectors, [&] { byLanes(0); });
+    Value first = recordOf(batch.first);
+    return builder.repeat(size, [&](Value entry) {
+      builder.store(builder.load(builder.lanesOf(scalar),
+                                 at(first, builder.times(entry, interleave))),
+                    stagedAt(entry));
+    });
   }
-  if (interleave != 1)
-    return byLanes(0);
-  Lanes records = forLanes([&](Value element) { return recordOf(element); });
-  forEach(size / chunk, [&](Value index) {
-    loadChunk(records, builder.times(index, chunk));
+  Lanes starts = recordsOfLanes();
+  int64_t chunked = interleave == 1 ? size - size % chunk : 0;
+  forEach(chunked / chunk,
+          [&](Value index) { loadChunk(starts, builder.times(index, chunk)); });
+  builder.repeat(size - chunked, [&](Value index) {
+    Value entry = builder.plus(index, chunked);
+    loadLanes(entry, [&](int lane) {
+      return at(starts[lane], builder.times(entry, interleave));
+    });
   });
-  byLanes(size - size % chunk);
 }
 
-void Transfer::load() {
-  auto throughMap = [&] {
-    Lanes maps = forLanes([&](Value element) { return mapOf(element); });
-    forEach(size, [&](Value entry) {
-      loadLanes(entry, [&](int lane) {
-        return at(array.data, builder.loadIndex(maps[lane], entry));
+void Transfer::loadSlowly() {
+  builder.repeat(builder.width(), [&](Value lane) {
+    // Idle lanes repeat a neighbour, so that they neither fault nor trap.
+    Value element = builder.clamp(builder.plus(batch.first, lane), batch.begin,
+                                  builder.plus(batch.end, -1));
+    builder.repeat(size, [&](Value entry) {
+      auto stage = [&](Value value) {
+        builder.store(value, at(stagedAt(entry), lane));
+      };
+      auto mapped = [&] {
+        Value position = builder.plus(builder.times(element, size), entry);
+        withItsSign(
+            builder.load(
+                scalar, at(array.data, builder.loadIndex(array.map, position))),
+            position, stage);
+      };
+      byMap(mapped, [&] {
+        stage(builder.load(
+            scalar, at(recordOf(element), builder.times(entry, interleave))));
       });
     });
+  });
+}
+
+void Transfer::load(Prefetcher &pacer) {
+  start(pacer);
+  auto mapped = [&] {
+    forEachMapped(
+        [&](Value entry, Address addressOf) { loadLanes(entry, addressOf); });
     applySigns();
   };
-  auto stage = [&] {
-    builder.branch(array.isMapped, throughMap, [&] { loadUnmapped(); });
+  auto unmapped = [&] {
+    if (!mayBeDirect)
+      loadUnmapped();
   };
-  if (isStaged)
-    builder.branch(isStaged, stage);
-  else
-    stage();
+  builder.branch(
+      batch.isFull, [&] { byMap(mapped, unmapped); }, [&] { loadSlowly(); });
 }
 
 //===----------------------------------------------------------------------===//
@@ -268,15 +321,14 @@ void Transfer::write(Value value, Value address, bool adds) {
   builder.store(value, address);
 }
 
-void Transfer::storeLanes(Value entry, function_ref<Value(int)> addressOf,
-                          bool adds) {
+void Transfer::storeLanes(Value entry, Address addressOf, bool adds) {
   Value staged = stagedAt(entry);
   for (int lane : llvm::seq(builder.width()))
     write(builder.load(scalar, at(staged, builder.integer(lane))),
           addressOf(lane), adds);
 }
 
-void Transfer::storeChunk(const Lanes &records, Value entry, bool adds) {
+void Transfer::storeChunk(const Lanes &starts, Value entry, bool adds) {
   Lanes vectors =
       transpose(llvm::map_to_vector(llvm::seq(chunk), [&](int64_t row) {
         return loadStaged(builder.plus(entry, row));
@@ -287,29 +339,27 @@ void Transfer::storeChunk(const Lanes &records, Value entry, bool adds) {
     write(vector::ShuffleOp::create(
               builder, vector, vector,
               llvm::to_vector(llvm::seq(first, first + chunk))),
-          at(records[lane], entry), adds);
+          at(starts[lane], entry), adds);
   }
 }
 
 void Transfer::storeUnmapped(bool adds) {
   if (interleave % builder.width() == 0) {
-    Value record = recordOf(batch.first);
+    Value first = recordOf(batch.first);
     return builder.repeat(size, [&](Value entry) {
-      write(loadStaged(entry), at(record, builder.times(entry, interleave)),
+      write(loadStaged(entry), at(first, builder.times(entry, interleave)),
             adds);
     });
   }
-  Lanes records;
-  for (int lane : llvm::seq(builder.width()))
-    records.push_back(recordOf(builder.plus(batch.first, lane)));
+  Lanes starts = recordsOfLanes();
   int64_t chunked = interleave == 1 ? size - size % chunk : 0;
   forEach(chunked / chunk, [&](Value index) {
-    storeChunk(records, builder.times(index, chunk), adds);
+    storeChunk(starts, builder.times(index, chunk), adds);
   });
   builder.repeat(size - chunked, [&](Value index) {
     Value entry = builder.plus(index, chunked);
     auto addressOf = [&](int lane) {
-      return at(records[lane], builder.times(entry, interleave));
+      return at(starts[lane], builder.times(entry, interleave));
     };
     storeLanes(entry, addressOf, adds);
   });
@@ -321,55 +371,54 @@ void Transfer::scatterSlowly(Value value, Value position) {
   Value place = arith::XOrIOp::create(builder, index, builder.integer(-1));
   Value address = builder.select(isSetAside, at(array.overflow(), place),
                                  at(array.data, index));
-  auto put = [&](Value term) {
-    // Adding to -0 changes no bit.
-    Value nothing =
-        arith::ConstantOp::create(builder, builder.getFloatAttr(scalar, -0.0));
-    Value old =
-        builder.select(isSetAside, nothing, builder.load(scalar, address));
+  // Adding to -0 changes no bit.
+  Value nothing =
+      arith::ConstantOp::create(builder, builder.getFloatAttr(scalar, -0.0));
+  Value old =
+      builder.select(isSetAside, nothing, builder.load(scalar, address));
+  withItsSign(value, position, [&](Value term) {
     builder.store(arith::AddFOp::create(builder, old, term), address);
-  };
-  // One staged value may have several places, each with a sign of its own.
-  Type byte = builder.getI8Type();
-  builder.branch(
-      order ? array.hasSigns() : Value(),
-      [&] {
-        put(withSign(builder, value,
-                     builder.load(byte, builder.advance(array.signs(), byte,
-                                                        position))));
-      },
-      [&] { put(value); });
-}
-
-void Transfer::storeSomeLanes() {
-  builder.repeat(size, [&](Value entry) {
-    builder.loop(
-        batch.firstLane, batch.endLane, builder.integer(1), [&](Value lane) {
-          Value element = builder.plus(batch.first, lane);
-          Value value = builder.load(scalar, at(stagedAt(entry), lane));
-          auto throughMap = [&] {
-            scatterSlowly(value,
-                          builder.plus(builder.times(element, size), entry));
-          };
-          builder.branch(array.isMapped, throughMap, [&] {
-            Value address =
-                at(recordOf(element), builder.times(entry, interleave));
-            builder.branch(
-                array.adds, [&] { write(value, address, true); },
-                [&] { write(value, address, false); });
-          });
-        });
   });
 }
 
-void Transfer::store() {
-  auto throughMap = [&] {
-    Value maps = mapOf(batch.first);
-    forEach(size, [&](Value entry) {
-      auto addressOf = [&](int lane) {
-        return at(array.data,
-                  builder.loadIndex(maps, builder.plus(entry, lane * size)));
+void Transfer::storeSlowly() {
+  Value begin = builder.larger(batch.first, batch.begin);
+  Value end =
+      builder.smaller(builder.plus(batch.first, builder.width()), batch.end);
+  builder.repeat(size, [&](Value entry) {
+    builder.loop(begin, end, builder.integer(1), [&](Value element) {
+      Value lane = arith::SubIOp::create(builder, element, batch.first);
+      Value value = builder.load(scalar, at(stagedAt(entry), lane));
+      auto mapped = [&] {
+        scatterSlowly(value, builder.plus(builder.times(element, size), entry));
       };
+      byMap(mapped, [&] {
+        Value address = at(recordOf(element), builder.times(entry, interleave));
+        builder.branch(
+            array.adds, [&] { write(value, address, true); },
+            [&] { write(value, address, false); });
+      });
+    });
+  });
+}
+
+void Transfer::store(Prefetcher &pacer) {
+  start(pacer);
+  Value isPlain = batch.isFull;
+  if (array.map) {
+    Value setsAside =
+        builder.andThen(builder.both(batch.isFull, array.hasOverflow()), [&] {
+          return builder.isLess(scan(array.map, builder.getI32Type(), 0), 0);
+        });
+    // With an order, one staged value has several places, each with its sign.
+    if (order)
+      setsAside = builder.either(setsAside, needsSigns());
+    isPlain = builder.both(isPlain, builder.negation(setsAside));
+  }
+  auto mapped = [&] {
+    if (!order)
+      applySigns();
+    forEachMapped([&](Value entry, Address addressOf) {
       storeLanes(entry, addressOf, true);
     });
   };
@@ -377,21 +426,10 @@ void Transfer::store() {
     builder.branch(
         array.adds, [&] { storeUnmapped(true); },
         [&] {
-          if (!isStaged)
+          if (!mayBeDirect)
             storeUnmapped(false);
         });
   };
-  Value isPlain = batch.isFull;
-  if (array.map) {
-    Value setsAside = builder.isLess(
-        scan(array.hasOverflow(), array.map, builder.getI32Type(), 0), 0);
-    if (order)
-      setsAside = builder.either(setsAside, needsSigns());
-    else
-      applySigns();
-    isPlain = builder.both(isPlain, builder.negation(setsAside));
-  }
   builder.branch(
-      isPlain, [&] { builder.branch(array.isMapped, throughMap, unmapped); },
-      [&] { storeSomeLanes(); });
+      isPlain, [&] { byMap(mapped, unmapped); }, [&] { storeSlowly(); });
 }

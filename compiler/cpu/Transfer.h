@@ -15,19 +15,17 @@ struct Batch {
 
   /// A multiple of the width.
   mlir::Value first;
-  /// The end of the whole range.
-  mlir::Value end;
-  /// The lanes that lie in the range, and whether all do.
-  mlir::Value firstLane, endLane, isFull;
-  /// Idle lanes repeat a neighbour, so that they neither fault nor trap.
-  llvm::SmallVector<mlir::Value> elements;
+  /// The whole range.
+  mlir::Value begin, end;
+  /// Whether all lanes lie in the range.
+  mlir::Value isFull;
 };
 
 /// Moves a batch's records, which are `[entry][lane]` on the kernel's side.
 class Transfer {
 public:
   Transfer(schedule::LaneBuilder &builder, const Batch &batch,
-           const schedule::Record &record, const schedule::Array &array,
+           const schedule::Record &record, schedule::Arguments &arguments,
            mlir::Value staging);
 
   /// Where the kernel finds the records: in the array itself if it is laid out
@@ -35,8 +33,11 @@ public:
   schedule::View records() const { return {base, scalar, builder.width()}; }
 
   /// Before the kernel reads them, and after it has written them.
-  void load();
-  void store();
+  void load(Prefetcher &pacer);
+  void store(Prefetcher &pacer);
+
+  /// Roughly the instructions that take as long as either.
+  int64_t instructions() const;
 
   /// The records that are so many batches ahead.
   Prefetcher::Stream stream(int64_t distance);
@@ -44,16 +45,20 @@ public:
 private:
   using Value = mlir::Value;
   using Lanes = llvm::SmallVector<Value>;
+  using Address = llvm::function_ref<Value(int)>;
 
-  /// Runs `body` on `count` items, in a loop unless they are few.
+  /// Reads the array's members afresh, and takes a share of the prefetches.
+  void start(Prefetcher &pacer);
+  /// Runs `body` on `count` items, in a loop unless they are few, and
+  /// prefetches meanwhile.
   void forEach(int64_t count, schedule::LaneBuilder::Body body);
-  /// The address of an element's first entry, and of its row of the map.
-  Value recordOf(Value element);
-  Value mapOf(Value element);
-  Lanes forLanes(llvm::function_ref<Value(Value)> function);
   Value at(Value pointer, Value index) {
     return builder.advance(pointer, scalar, index);
   }
+  /// The address of an element's first entry.
+  Value recordOf(Value element);
+  /// Those of a full batch.
+  Lanes recordsOfLanes();
   /// Where an entry of the array is staged.
   Value stagedAt(Value entry);
   Value loadStaged(Value entry) {
@@ -62,28 +67,45 @@ private:
   Value joinLanes(mlir::ValueRange scalars);
   /// Transposes each square of `chunk` by `chunk` scalars.
   Lanes transpose(Lanes vectors);
+  void byMap(llvm::function_ref<void()> mapped,
+             llvm::function_ref<void()> unmapped);
 
-  /// The bits in which any of a full batch's `items` differs from `usual`; none
-  /// unless they are `present`.
-  Value scan(Value present, Value items, mlir::Type type, int64_t usual);
-  /// Whether the batch may have signs other than 1.
+  // These serve full batches.
+
+  /// The batch's part of a map, or of its signs.
+  Value batchOf(Value items, mlir::Type type);
+  /// The bits in which any of those differs from `usual`.
+  Value scan(Value items, mlir::Type type, int64_t usual);
+  /// Whether any is not 1. Constraints leave most batches alone.
   Value needsSigns();
   void applySigns();
+  /// Calls `body(entry, addressOfLane)` on the entries, through the map.
+  void forEachMapped(llvm::function_ref<void(Value, Address)> body);
 
-  void loadLanes(Value entry, llvm::function_ref<Value(int)> addressOf);
+  void loadLanes(Value entry, Address addressOf);
+  void loadChunk(const Lanes &starts, Value entry);
   void loadUnmapped();
-  void loadChunk(const Lanes &records, Value entry);
 
   void write(Value value, Value address, bool adds);
-  void storeLanes(Value entry, llvm::function_ref<Value(int)> addressOf,
-                  bool adds);
+  void storeLanes(Value entry, Address addressOf, bool adds);
+  void storeChunk(const Lanes &starts, Value entry, bool adds);
   void storeUnmapped(bool adds);
-  void storeChunk(const Lanes &records, Value entry, bool adds);
-  void storeSomeLanes();
+
+  // These serve any batch, value by value.
+
+  /// Calls `use` on a value times the sign at a position of the map.
+  void withItsSign(Value value, Value position,
+                   schedule::LaneBuilder::Body use);
+  void loadSlowly();
   void scatterSlowly(Value value, Value position);
+  void storeSlowly();
 
   schedule::LaneBuilder &builder;
   const Batch &batch;
+  const schedule::Record &record;
+  schedule::Arguments &arguments;
+  Prefetcher *prefetcher = nullptr;
+  Prefetcher::Share share;
   schedule::Array array;
   mlir::Type scalar;
   mlir::DenseI32ArrayAttr order;
@@ -92,8 +114,9 @@ private:
   /// which shuffles are cheap on any target.
   int64_t chunk;
   Value staging, base;
-  /// Whether `base` is not in the array; null if it never is.
-  Value isStaged;
+  /// Whether `base` is in the array for full batches that need no map and no
+  /// sum.
+  bool mayBeDirect = false;
 };
 
 } // namespace nekc::cpu

@@ -116,8 +116,9 @@ void nekc::buildPipeline(OpPassManager &passes, const PipelineOptions &options,
   if (last >= Level::Sweeps && options.gpu)
     return addGpuPasses(passes, options, *options.gpu, last);
   if (last >= Level::Loops)
-    passes.addPass(cpu::createLowerToLoops(
-        {options.width, !options.optimize, options.singlePrecision}));
+    passes.addPass(cpu::createLowerToLoops({options.width, !options.optimize,
+                                            options.singlePrecision,
+                                            options.wideFactors}));
   if (last >= Level::LLVM)
     passes.addPass(cpu::createConvertToLLVM());
 }

@@ -38,6 +38,8 @@ struct PipelineOptions {
   bool optimize = true;
   /// Elements per SIMD batch.
   int width = 1;
+  /// Whether the CPU's multiply-adds read whole vectors from memory, only.
+  bool wideFactors = false;
   /// auto, points or modes.
   std::string algorithm = "auto";
   /// auto, recompute, written or coefficients.

@@ -80,6 +80,8 @@ std::vector<Variant> chooseVariants(const CompileOptions &options,
     Variant variant = {common, cpu.name, options.forCpu, variants.empty()};
     if (options.optimize)
       variant.pipeline.width = cpu.width() * (options.singlePrecision ? 2 : 1);
+    variant.pipeline.wideFactors =
+        cpu.architecture == Architecture::X86 && !cpu.has("avx512f");
     if (targets.cpus.size() > 1)
       variant.suffix = "_" + makeIdentifier(cpu.name);
     variants.push_back(variant);

@@ -32,7 +32,7 @@ public:
       });
       for (auto [item, value] : llvm::zip_equal(items, values))
         when(item.exists, [&] { builder.write(value, staged(item)); });
-      if (isMapped)
+      if (isMapped && array.hasSigns)
         builder.branch(array.hasSigns(), [&] {
           for (auto [item, value] : llvm::zip_equal(items, values))
             when(item.exists, [&] {
@@ -136,6 +136,8 @@ private:
   }
 
   void forEachWay(Body body) {
+    if (array.map && !array.isMapped)
+      return forEachItems(true, body);
     builder.branch(
         array.isMapped, [&] { forEachItems(true, body); },
         [&] { forEachItems(false, body); });

@@ -79,8 +79,9 @@ Array Arguments::arrayOf(const Record &record) {
     return array;
   }
   array.data = componentOf(record, record.scalar, Member::Data, Member::Stride);
-  if (access.getMappable()) {
+  if (access.getMappable())
     array.map = member(record.memory, Member::Map);
+  if (array.map && !holdsTraces(record.memory)) {
     array.isMapped = builder.isNonNull(array.map);
     auto has = [&](Member which) {
       return [this, &record, which] {

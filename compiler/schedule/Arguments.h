@@ -28,10 +28,11 @@ inline bool isPointer(Member member) {
 /// One component of an array. Null members are known not to apply.
 struct Array {
   mlir::Value data;
+  /// A map without `isMapped` is always there.
   mlir::Value map, isMapped;
   mlir::Value adds;
-  /// Read only where they are needed, to spare registers. Null if there can be
-  /// no map.
+  /// Read only where they are needed, to spare registers. Null where there can
+  /// be none.
   std::function<mlir::Value()> overflow, hasOverflow, signs, hasSigns;
 };
 

@@ -13,15 +13,19 @@ using namespace mlir;
 using namespace nekc::schedule;
 
 Value ConstantPool::addressOf(ImplicitLocOpBuilder &builder,
-                              DenseElementsAttr values) {
-  StringAttr &symbol = known[values];
+                              DenseElementsAttr values, bool isOpaque) {
+  StringAttr &symbol = known[{values, isOpaque}];
   if (!symbol) {
     OpBuilder detached(values.getContext());
-    symbol = symbols.insert(LLVM::GlobalOp::create(
+    int64_t bytes = values.size() * bytesOf(values.getElementType());
+    auto global = LLVM::GlobalOp::create(
         detached, detached.getUnknownLoc(),
         LLVM::LLVMArrayType::get(values.getElementType(), values.size()),
         /*isConstant=*/true, LLVM::Linkage::Private, "nir_table", values,
-        kCacheLineBytes, addressSpace));
+        std::min<uint64_t>(llvm::PowerOf2Ceil(bytes), kCacheLineBytes),
+        addressSpace);
+    global.setExternallyInitialized(isOpaque);
+    symbol = symbols.insert(global);
   }
   return LLVM::AddressOfOp::create(
       builder, builder.getType<LLVM::LLVMPointerType>(addressSpace),
@@ -115,6 +119,16 @@ Value LaneBuilder::either(Value a, Value b) {
   return arith::OrIOp::create(*this, a, b);
 }
 
+Value LaneBuilder::andThen(Value a, function_ref<Value()> b) {
+  auto op = scf::IfOp::create(*this, getI1Type(), a, /*withElseRegion=*/true);
+  InsertionGuard guard(*this);
+  setInsertionPointToEnd(op.thenBlock());
+  scf::YieldOp::create(*this, b());
+  setInsertionPointToEnd(op.elseBlock());
+  scf::YieldOp::create(*this, a);
+  return op.getResult(0);
+}
+
 Value LaneBuilder::negation(Value condition) {
   return arith::XOrIOp::create(*this, condition, constant(getBoolAttr(true)));
 }
@@ -133,6 +147,16 @@ Value LaneBuilder::number(double value) {
     return constant(rounded);
   return constant(
       DenseElementsAttr::get(cast<VectorType>(lanesOf(scalar)), rounded));
+}
+
+Value LaneBuilder::factor(double value) {
+  if (!hasWideFactors || lanes == 1 || std::abs(value) == 1)
+    return number(value);
+  auto splat = DenseElementsAttr::get(RankedTensorType::get(lanes, scalar),
+                                      getFloatAttr(scalar, value));
+  return LLVM::LoadOp::create(*this, lanesOf(scalar),
+                              pool.addressOf(*this, splat, /*isOpaque=*/true),
+                              lanes * bytesOf(scalar));
 }
 
 template <typename Op>

@@ -21,13 +21,14 @@ public:
   explicit ConstantPool(mlir::Operation *module, unsigned addressSpace = 0)
       : symbols(module), addressSpace(addressSpace) {}
 
+  /// LLVM does not look at the values of an opaque array.
   mlir::Value addressOf(mlir::ImplicitLocOpBuilder &builder,
-                        mlir::DenseElementsAttr values);
+                        mlir::DenseElementsAttr values, bool isOpaque = false);
 
 private:
   mlir::SymbolTable symbols;
   unsigned addressSpace;
-  llvm::DenseMap<mlir::Attribute, mlir::StringAttr> known;
+  llvm::DenseMap<std::pair<mlir::Attribute, unsigned>, mlir::StringAttr> known;
 };
 
 /// Entries in memory, each of one scalar per lane. A null view reads as zero.
@@ -75,11 +76,15 @@ public:
   Value isNonNull(Value pointer);
   Value both(Value a, Value b);
   Value either(Value a, Value b);
+  /// Builds `b` where it is reached only if `a` holds.
+  Value andThen(Value a, llvm::function_ref<Value()> b);
   Value negation(Value condition);
   Value select(Value condition, Value a, Value b);
 
   // Arithmetic that knows zeros and ones, and may fuse into multiply-adds.
   Value number(double value);
+  /// A number that one product needs.
+  Value factor(double value);
   bool isZero(Value value) { return value == number(0); }
   Value add(Value a, Value b);
   Value subtract(Value a, Value b);
@@ -132,6 +137,10 @@ public:
   /// A null condition is false.
   void branch(Value condition, llvm::function_ref<void()> then,
               llvm::function_ref<void()> otherwise = nullptr);
+
+  /// Whether factors are whole vectors in memory. Where a multiply-add can read
+  /// those but cannot broadcast, each then saves an instruction and a register.
+  bool hasWideFactors = false;
 
 private:
   Value constant(mlir::TypedAttr value);

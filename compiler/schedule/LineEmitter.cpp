@@ -55,7 +55,7 @@ Value LineEmitter::sumRow(int row, Value start) {
     bool subtracts = term.factor < 0 && !builder.isZero(sum);
     Value factor =
         sweep.isConstant
-            ? builder.number(subtracts ? -term.factor : term.factor)
+            ? builder.factor(subtracts ? -term.factor : term.factor)
             : loadMatrixEntry(builder, sweep, group, builder.integer(row),
                               builder.integer(term.column));
     Value product = builder.multiply(operand, factor);

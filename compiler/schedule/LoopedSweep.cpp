@@ -16,19 +16,48 @@ struct Line {
   View in, init, out;
 };
 
+/// The rows, in an order in which each `height` of them have their nonzeros in
+/// much the same columns.
+std::vector<int> clusterRows(const Table &matrix, int height) {
+  std::vector<std::pair<int, BitVector>> left;
+  for (int row : llvm::seq(matrix.rows)) {
+    BitVector &pattern = left.emplace_back(row, matrix.columns).second;
+    for (int column : llvm::seq(matrix.columns))
+      pattern[column] = matrix(row, column) != 0;
+  }
+  std::vector<int> order;
+  BitVector taken, added;
+  while (!left.empty()) {
+    // The fullest row starts a block, and the fullest that fit best join it.
+    bool starts = order.size() % height == 0;
+    auto next = std::ranges::min_element(left, {}, [&](const auto &entry) {
+      added = entry.second;
+      added.reset(taken);
+      return (starts ? 0 : 4 * int64_t{added.count()}) - entry.second.count();
+    });
+    if (starts)
+      taken.clear();
+    taken |= next->second;
+    order.push_back(next->first);
+    left.erase(next);
+  }
+  return order;
+}
+
 /// Rows in blocks, each with the columns in which any of its rows is not zero.
 struct RowBlocks {
-  RowBlocks(const Table &matrix, int firstRow, int count, int height)
-      : firstRow(firstRow), count(count), height(height) {
+  RowBlocks(const Table &matrix, ArrayRef<int> rows, int height)
+      : rows(rows),
+        count(rows.empty() ? 0 : static_cast<int>(rows.size()) / height),
+        height(height) {
     for (int block : llvm::seq(count)) {
-      auto rows =
-          llvm::seq(firstRow + block * height, firstRow + (block + 1) * height);
+      ArrayRef<int> own = rows.slice(size_t{1} * block * height, height);
       for (int column : llvm::seq(matrix.columns)) {
-        if (llvm::all_of(rows,
+        if (llvm::all_of(own,
                          [&](int row) { return matrix(row, column) == 0; }))
           continue;
         columns.push_back(column);
-        for (int row : rows)
+        for (int row : own)
           values.push_back(matrix(row, column));
       }
       starts.push_back(static_cast<int>(columns.size()));
@@ -38,7 +67,8 @@ struct RowBlocks {
   /// Each column takes a multiply-add a row, and two loads besides.
   int64_t cost() const { return std::ssize(columns) * (height + 2); }
 
-  int firstRow, count, height;
+  std::vector<int> rows;
+  int count, height;
   std::vector<int> starts = {0};
   std::vector<int> columns;
   std::vector<double> values;
@@ -159,9 +189,14 @@ private:
   void emitBlocked(const Group &group, const Line &line, Value trip) {
     int rows = group.matrix.rows;
     auto split = [&](int height) {
-      return std::pair(RowBlocks(group.matrix, 0, rows / height, height),
-                       RowBlocks(group.matrix, rows - rows % height,
-                                 rows % height != 0, rows % height));
+      std::vector<int> order = context.plain || !plan.isConstant
+                                   ? progression(0, rows)
+                                   : clusterRows(group.matrix, height);
+      return std::pair(
+          RowBlocks(group.matrix, ArrayRef(order).drop_back(rows % height),
+                    height),
+          RowBlocks(group.matrix, ArrayRef(order).take_back(rows % height),
+                    rows % height));
     };
     auto best = split(context.plain ? 1 : 8);
     if (auto low = split(4);
@@ -182,12 +217,12 @@ private:
 
   void emitBlock(const Group &group, const Line &line, const RowBlocks &blocks,
                  Value block) {
-    SmallVector<Value> rows, targets, sums;
-    Value firstRow =
-        builder.plus(builder.times(block, blocks.height), blocks.firstRow);
+    SmallVector<Value> places, targets, sums;
+    auto outs = llvm::map_to_vector(blocks.rows,
+                                    [&](int row) { return group.out[row]; });
     for (int row : llvm::seq(blocks.height)) {
-      rows.push_back(builder.plus(firstRow, row));
-      targets.push_back(builder.lookUp(group.out, rows[row]));
+      places.push_back(builder.plus(builder.times(block, blocks.height), row));
+      targets.push_back(builder.lookUp(outs, places[row]));
       sums.push_back(read(line.init, targets[row]));
     }
 
@@ -210,7 +245,9 @@ private:
         Value factor =
             plan.isConstant
                 ? builder.loadUniform(column, builder.integer(row))
-                : loadMatrixEntry(builder, plan, group, rows[row], column);
+                : loadMatrixEntry(builder, plan, group,
+                                  builder.lookUp(blocks.rows, places[row]),
+                                  column);
         sums[row] = builder.add(sums[row], builder.multiply(input, factor));
       }
     };

@@ -8,7 +8,7 @@ using namespace nekc::schedule;
 using namespace nekc::nir;
 
 /// A loop whose body would take fewer instructions than this is unrolled.
-static constexpr int64_t kMaxUnrolledLoop = 130;
+static constexpr int64_t kMaxUnrolledLoop = 220;
 /// A costlier pointwise function gains nothing from sharing a sweep's line.
 static constexpr int64_t kMaxInlinedPointwise = 48;
 

@@ -9,8 +9,8 @@
 // CHECK-SAME: "schedule", "an element in each SIMD lane; sweeps unrolled: 0, as loops over tables: 0; fused loop bodies: 1"
 // CHECK-SAME: scratch_bytes = {{[0-9]+}} : i64
 // CHECK-SAME: width = [[WIDTH]] : i64
-// CHECK:      llvm.load %[[ARRAYS]] invariant
 // CHECK:      scf.for {{.*}} step %c[[WIDTH]]_i64
+// CHECK:        llvm.load %[[ARRAYS]]
 // CHECK:        %[[K:.*]] = vector.broadcast %{{.*}} : f64 to vector<[[WIDTH]]xf64>
 // CHECK:        arith.divf %{{.*}}, %[[K]]
 // CHECK:        math.sin %{{.*}} : vector<[[WIDTH]]xf64>
