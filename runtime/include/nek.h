@@ -21,7 +21,7 @@ typedef enum nek_status {
   NEK_SUCCESS,
   NEK_ERROR_ARGUMENT,    /* a wrong name, count, index or pointer */
   NEK_ERROR_NOT_SET,     /* the call needs something that is not set */
-  NEK_ERROR_GEOMETRY,    /* an element is degenerate, tangled or not affine */
+  NEK_ERROR_GEOMETRY,    /* an element, or how elements meet, is not valid */
   NEK_ERROR_UNSUPPORTED, /* the module cannot run on this device or library */
   NEK_ERROR_MEMORY,
   NEK_ERROR_DEVICE,  /* the CUDA driver reported a failure */
@@ -39,8 +39,8 @@ int nek_create(const nek_module *module, const char *device, nek_context **out);
 void nek_destroy(nek_context *context);
 
 /* `coordinates` is [element][node][dim]. With an unchanged number of elements
-   all else is kept; a new number unsets the block's maps and the fields that
-   live on it. */
+   all else is kept; a new number unsets the block's maps, vertices and ghosts,
+   the fields that live on it, and all tags. */
 int nek_set_block(nek_context *context, const char *block, int64_t n_elements,
                   const double *coordinates, int64_t count);
 
@@ -49,6 +49,51 @@ int nek_set_block(nek_context *context, const char *block, int64_t n_elements,
    its fields are unset. */
 int nek_set_map(nek_context *context, const char *block, const char *space,
                 const int32_t *map, int64_t count, int64_t n_dofs);
+
+/* `vertices` is [element][vertex]: any numbers from 0 up, in the order in which
+   the vertices occur among the geometry's nodes. The two sides of a periodic
+   mesh have the same numbers. */
+int nek_set_vertices(nek_context *context, const char *block,
+                     const int64_t *vertices, int64_t count);
+
+/* The block's last n_ghosts elements are only neighbours. Their faces are never
+   boundary. */
+int nek_set_ghosts(nek_context *context, const char *block, int64_t n_ghosts);
+
+/* Names some faces, once all blocks have their vertices. `vertices` is
+   [face][vertex], in any order, and -1 pads triangles among quadrilaterals. */
+int nek_set_tag(nek_context *context, const char *tag, int64_t n_faces,
+                const int64_t *vertices, int64_t count);
+
+/* Turns the elements of all blocks so that `modified` conforms on triangular
+   faces. Call it before any map or field is set. Later coordinates and vertices
+   are still given in the caller's order. */
+int nek_orient(nek_context *context);
+
+/* `order` is [element][node]: which of the caller's nodes is at each of the
+   geometry's, after nek_orient. */
+int nek_get_node_order(nek_context *context, const char *block, int32_t *order,
+                       int64_t count);
+
+/* Gives `lagrange` or `modified` a continuous map, with its signs, on all its
+   blocks. DoFs are numbered as the elements first reach them. */
+int nek_build_map(nek_context *context, const char *space);
+
+/* Both arrays are [element][local dof]. `signs` may be null if all are 1. */
+int nek_get_map(nek_context *context, const char *block, const char *space,
+                int32_t *map, int8_t *signs, int64_t count);
+
+/* The DoFs of one component whose functions do not vanish on a tag's faces, or
+   on the boundary if `tag` is null, ascending. `dofs` has room for `capacity`
+   of them, or is null to ask only for their number. */
+int nek_boundary_dofs(nek_context *context, const char *space, const char *tag,
+                      int32_t *dofs, int64_t capacity, int64_t *n_dofs);
+
+/* Lists elements in an order that keeps neighbours close in memory: give
+   element order[i] as the i-th. `coordinates` is as for nek_set_block. */
+int nek_order_elements(int64_t dim, int64_t n_elements,
+                       const double *coordinates, int64_t count,
+                       int64_t *order);
 
 /* Tensors are row-major. */
 int nek_set_param(nek_context *context, const char *name, const double *values,

@@ -67,7 +67,9 @@ int nek_set_block(nek_context *context, const char *block, int64_t elements,
                  block, "` is given ", elements, " elements of ",
                  declared.n_nodes, " nodes in ", module.dim, " dimensions");
     checkElements(context->state, declared, coordinates, elements);
-    context->state.setBlock(index, elements, view(coordinates, count));
+    std::span given = view(coordinates, count);
+    std::vector<double> turned = context->state.mesh.turned(index, given);
+    context->state.setBlock(index, elements, turned.empty() ? given : turned);
   });
 }
 

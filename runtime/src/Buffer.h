@@ -64,6 +64,22 @@ private:
   std::unique_ptr<void, Release> memory = {nullptr, Release()};
 };
 
+/// A buffer's values for the host, until it changes. Only a GPU's are copied.
+template <typename T>
+class HostView : public std::span<const T> {
+public:
+  HostView(const Device &device, const Buffer &buffer)
+      : copy(device.isGpu ? buffer.read<T>() : std::vector<T>()) {
+    std::span<const T>::operator=(
+        {device.isGpu ? copy.data() : buffer.data<T>(),
+         buffer.bytes() / sizeof(T)});
+  }
+  HostView(HostView &&) = default;
+
+private:
+  std::vector<T> copy;
+};
+
 } // namespace nek
 
 #endif // NEK_RUNTIME_BUFFER_H

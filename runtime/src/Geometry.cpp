@@ -5,11 +5,11 @@
 #include "Error.h"
 #include "Module.h"
 #include "Region.h"
+#include "Vector.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <vector>
 
 namespace nek {
@@ -19,21 +19,13 @@ namespace {
 /// Elements per launch of a geometry kernel, which bounds its output's size.
 constexpr int64_t kChunk = 256;
 
-/// The error that a coordinate may carry, relative to its magnitude.
-constexpr double kRounding = 8 * std::numeric_limits<double>::epsilon();
-
 /// How far a vertex may be from its affine position, in edge lengths along each
 /// edge. Mesh generators place vertices to far fewer digits than a double has.
 constexpr double kAffineTolerance = 1e-8;
 
-using Vector = std::array<double, 3>;
 using Matrix = std::array<Vector, 3>;
 
-double determinant(const Matrix &m) {
-  return m[0][0] * (m[1][1] * m[2][2] - m[1][2] * m[2][1]) -
-         m[0][1] * (m[1][0] * m[2][2] - m[1][2] * m[2][0]) +
-         m[0][2] * (m[1][0] * m[2][1] - m[1][1] * m[2][0]);
-}
+double determinant(const Matrix &m) { return dot(m[0], cross(m[1], m[2])); }
 
 /// A kernel of (coordinates, output). These run on the host, for any device.
 class GeometryKernel {
@@ -56,10 +48,10 @@ private:
 };
 
 /// The checks on one element.
-class Cell {
+class ElementCheck {
 public:
-  Cell(const nek_block &block, int64_t dim, const double *coordinates,
-       int64_t number)
+  ElementCheck(const nek_block &block, int64_t dim, const double *coordinates,
+               int64_t number)
       : block(block), dim(dim), number(number),
         nodes(view(coordinates + number * block.n_nodes * dim,
                    block.n_nodes * dim)) {}
@@ -209,11 +201,11 @@ void checkRange(const nek_module &module, const nek_block &block,
   for (int64_t first = begin; first < end; first += kChunk) {
     int64_t count = std::min(kChunk, end - first);
     for (int64_t e = 0; e < count; ++e)
-      Cell(block, dim, coordinates, first + e).checkFinite();
+      ElementCheck(block, dim, coordinates, first + e).checkFinite();
     jacobian.run(coordinates + first * block.n_nodes * dim, determinants.data(),
                  0, count);
     for (int64_t e = 0; e < count; ++e) {
-      Cell cell(block, dim, coordinates, first + e);
+      ElementCheck cell(block, dim, coordinates, first + e);
       cell.checkJacobian(view(determinants.data() + e * samples, samples));
       if (block.affine_vertices)
         cell.checkAffine();

@@ -66,6 +66,7 @@ void State::setBlock(int64_t block, int64_t elements,
   restructured = latest;
   if (!before)
     return;
+  mesh.unset(block);
   for (int64_t space = 0; space < module.n_spaces; ++space)
     if (localDofs(module, block, space) > 0) {
       maps[space][block] = Array();
@@ -102,6 +103,22 @@ void State::setMap(int64_t space, int64_t block, const int32_t *map,
   store(maps[space][block], view(map, count), dofs);
   mapSigns[space][block] = Buffer();
   restructured = latest;
+  unsetFields(space, dofs);
+}
+
+void State::setMaps(int64_t space, std::span<const BlockMap> byBlock,
+                    int64_t dofs) {
+  std::vector<Array> fresh(module.n_blocks);
+  std::vector<Buffer> freshSigns(module.n_blocks);
+  for (int64_t block = 0; block < module.n_blocks; ++block) {
+    if (localDofs(module, block, space) == 0)
+      continue;
+    store<int32_t>(fresh[block], byBlock[block].map, dofs);
+    freshSigns[block].assign(device, byBlock[block].signs);
+  }
+  maps[space] = std::move(fresh);
+  mapSigns[space] = std::move(freshSigns);
+  restructure();
   unsetFields(space, dofs);
 }
 

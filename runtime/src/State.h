@@ -4,6 +4,7 @@
 #define NEK_RUNTIME_STATE_H
 
 #include "Buffer.h"
+#include "Mesh.h"
 
 #include <optional>
 #include <span>
@@ -17,6 +18,12 @@ class Constraints;
 /// something that it read has a later one.
 using Revision = int64_t;
 
+/// A space's map on one block, with no signs if all are 1.
+struct BlockMap {
+  std::vector<int32_t> map;
+  std::vector<int8_t> signs;
+};
+
 /// Setters check before they change anything. Getters fail, naming it, if what
 /// they need is not set.
 class State {
@@ -28,6 +35,8 @@ public:
                 std::span<const double> coordinates);
   void setMap(int64_t space, int64_t block, const int32_t *map, int64_t count,
               int64_t dofs);
+  /// On all the space's blocks at once. The maps are valid.
+  void setMaps(int64_t space, std::span<const BlockMap> byBlock, int64_t dofs);
   /// For the entries of the block's map; a new map unsets them.
   void setSigns(int64_t space, int64_t block, const int8_t *signs,
                 int64_t count);
@@ -48,6 +57,9 @@ public:
   const Buffer &map(int64_t space, int64_t block) const;
   /// Empty where all are 1.
   const Buffer &signs(int64_t space, int64_t block) const;
+  bool hasField(int64_t function) const {
+    return fields[function].size.has_value();
+  }
   bool isBound(int64_t function) const { return fields[function].borrowed; }
   bool isDeterministic() const { return deterministic; }
   bool isInterlaced(int64_t space) const { return interlaced[space]; }
@@ -73,9 +85,11 @@ public:
   Revision mapRevision(int64_t space, int64_t block) const;
   /// When a size, an address or a map last changed, and not only values.
   Revision structureRevision() const { return restructured; }
+  void restructure() { restructured = ++latest; }
 
   const nek_module &module;
   Device &device;
+  Mesh mesh{*this};
 
 private:
   struct Array {

@@ -25,6 +25,15 @@ PARAMETERS = {
     "destroy": [c_void_p],
     "set_block": [c_void_p, c_char_p, c_int64, c_void_p, c_int64],
     "set_map": [c_void_p, c_char_p, c_char_p, c_void_p, c_int64, c_int64],
+    "set_vertices": [c_void_p, c_char_p, c_void_p, c_int64],
+    "set_ghosts": [c_void_p, c_char_p, c_int64],
+    "set_tag": [c_void_p, c_char_p, c_int64, c_void_p, c_int64],
+    "orient": [c_void_p],
+    "get_node_order": [c_void_p, c_char_p, c_void_p, c_int64],
+    "build_map": [c_void_p, c_char_p],
+    "get_map": [c_void_p, c_char_p, c_char_p, c_void_p, c_void_p, c_int64],
+    "boundary_dofs": [c_void_p, c_char_p, c_char_p, c_void_p, c_int64, POINTER(c_int64)],
+    "order_elements": [c_int64, c_int64, c_void_p, c_int64, c_void_p],
     "set_param": [c_void_p, c_char_p, c_void_p, c_int64],
     "set_field": [c_void_p, c_char_p, c_void_p, c_int64],
     "bind_field": [c_void_p, c_char_p, c_void_p, c_int64],
@@ -119,6 +128,32 @@ class Context:
     def set_map(self, indices, n_dofs, space="V", block="cells"):
         indices = np.ascontiguousarray(indices, dtype=np.int32)
         self.call("set_map", block, space, indices, indices.size, n_dofs)
+
+    def set_vertices(self, vertices, block="cells"):
+        vertices = np.ascontiguousarray(vertices, dtype=np.int64)
+        self.call("set_vertices", block, vertices, vertices.size)
+
+    def set_tag(self, tag, faces):
+        faces = np.ascontiguousarray(faces, dtype=np.int64)
+        self.call("set_tag", tag, len(faces), faces, faces.size)
+
+    def node_order(self, shape, block="cells"):
+        order = np.empty(shape, np.int32)
+        self.call("get_node_order", block, order, order.size)
+        return order
+
+    def get_map(self, count, space="V", block="cells"):
+        """The indices and the signs."""
+        indices, signs = np.empty(count, np.int32), np.empty(count, np.int8)
+        self.call("get_map", block, space, indices, signs, count)
+        return indices, signs
+
+    def boundary_dofs(self, tag=None, space="V"):
+        count = c_int64()
+        self.call("boundary_dofs", space, tag, None, 0, byref(count))
+        dofs = np.empty(count.value, np.int32)
+        self.call("boundary_dofs", space, tag, dofs, dofs.size, byref(count))
+        return dofs
 
     def set_param(self, name, values):
         self.call("set_param", name, doubles(values), np.size(values))
