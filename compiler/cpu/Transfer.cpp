@@ -202,18 +202,6 @@ void Transfer::withItsSign(Value value, Value position, LaneBuilder::Body use) {
       [&] { use(value); });
 }
 
-void Transfer::forEachMapped(function_ref<void(Value, Address)> body) {
-  Type index = builder.getI32Type();
-  Value start = batchOf(array.map, index);
-  forEach(size, [&](Value entry) {
-    Value column = builder.advance(start, index, entry);
-    body(entry, [&](int lane) {
-      return at(array.data,
-                builder.loadIndex(column, builder.integer(lane * size)));
-    });
-  });
-}
-
 //===----------------------------------------------------------------------===//
 // Loads
 //===----------------------------------------------------------------------===//
@@ -298,8 +286,15 @@ void Transfer::loadSlowly() {
 void Transfer::load(Prefetcher &pacer) {
   start(pacer);
   auto mapped = [&] {
-    forEachMapped(
-        [&](Value entry, Address addressOf) { loadLanes(entry, addressOf); });
+    Type index = builder.getI32Type();
+    Value start = batchOf(array.map, index);
+    forEach(size, [&](Value entry) {
+      Value column = builder.advance(start, index, entry);
+      loadLanes(entry, [&](int lane) {
+        return at(array.data,
+                  builder.loadIndex(column, builder.integer(lane * size)));
+      });
+    });
     applySigns();
   };
   auto unmapped = [&] {
@@ -319,13 +314,6 @@ void Transfer::write(Value value, Value address, bool adds) {
     value = arith::AddFOp::create(
         builder, builder.load(value.getType(), address), value);
   builder.store(value, address);
-}
-
-void Transfer::storeLanes(Value entry, Address addressOf, bool adds) {
-  Value staged = stagedAt(entry);
-  for (int lane : llvm::seq(builder.width()))
-    write(builder.load(scalar, at(staged, builder.integer(lane))),
-          addressOf(lane), adds);
 }
 
 void Transfer::storeChunk(const Lanes &starts, Value entry, bool adds) {
@@ -358,10 +346,42 @@ void Transfer::storeUnmapped(bool adds) {
   });
   builder.repeat(size - chunked, [&](Value index) {
     Value entry = builder.plus(index, chunked);
-    auto addressOf = [&](int lane) {
-      return at(starts[lane], builder.times(entry, interleave));
+    for (auto [lane, start] : llvm::enumerate(starts))
+      write(
+          builder.load(scalar, at(stagedAt(entry),
+                                  builder.integer(static_cast<int64_t>(lane)))),
+          at(start, builder.times(entry, interleave)), adds);
+  });
+}
+
+void Transfer::scatter() {
+  // Element by element, sums into one DoF are too far apart to wait for each
+  // other.
+  constexpr int64_t kMaxUnrolled = 16;
+  int64_t run =
+      llvm::divideCeilSigned(size, llvm::divideCeilSigned(size, kMaxUnrolled));
+  int64_t trips = size / run;
+  Type index = builder.getI32Type();
+  Value start = batchOf(array.map, index);
+  builder.repeat(builder.width(), [&](Value lane) {
+    Value row = builder.advance(start, index, builder.times(lane, size));
+    auto add = [&](Value first, int64_t count) {
+      Value places = builder.advance(row, index, first);
+      Value staged = order ? Value() : at(stagedAt(first), lane);
+      for (int64_t k : llvm::seq(count)) {
+        Value from = order ? at(stagedAt(builder.plus(first, k)), lane)
+                           : at(staged, builder.integer(k * builder.width()));
+        write(builder.load(scalar, from),
+              at(array.data, builder.loadIndex(places, builder.integer(k))),
+              true);
+      }
     };
-    storeLanes(entry, addressOf, adds);
+    builder.repeat(trips, [&](Value trip) {
+      prefetcher->issue(share, builder.plus(builder.times(lane, trips), trip),
+                        trips * builder.width());
+      add(builder.times(trip, run), run);
+    });
+    add(builder.integer(trips * run), size % run);
   });
 }
 
@@ -385,9 +405,9 @@ void Transfer::storeSlowly() {
   Value begin = builder.larger(batch.first, batch.begin);
   Value end =
       builder.smaller(builder.plus(batch.first, builder.width()), batch.end);
-  builder.repeat(size, [&](Value entry) {
-    builder.loop(begin, end, builder.integer(1), [&](Value element) {
-      Value lane = arith::SubIOp::create(builder, element, batch.first);
+  builder.loop(begin, end, builder.integer(1), [&](Value element) {
+    Value lane = arith::SubIOp::create(builder, element, batch.first);
+    builder.repeat(size, [&](Value entry) {
       Value value = builder.load(scalar, at(stagedAt(entry), lane));
       auto mapped = [&] {
         scatterSlowly(value, builder.plus(builder.times(element, size), entry));
@@ -418,9 +438,7 @@ void Transfer::store(Prefetcher &pacer) {
   auto mapped = [&] {
     if (!order)
       applySigns();
-    forEachMapped([&](Value entry, Address addressOf) {
-      storeLanes(entry, addressOf, true);
-    });
+    scatter();
   };
   auto unmapped = [&] {
     builder.branch(

@@ -79,17 +79,16 @@ private:
   /// Whether any is not 1. Constraints leave most batches alone.
   Value needsSigns();
   void applySigns();
-  /// Calls `body(entry, addressOfLane)` on the entries, through the map.
-  void forEachMapped(llvm::function_ref<void(Value, Address)> body);
 
   void loadLanes(Value entry, Address addressOf);
   void loadChunk(const Lanes &starts, Value entry);
   void loadUnmapped();
 
   void write(Value value, Value address, bool adds);
-  void storeLanes(Value entry, Address addressOf, bool adds);
+
   void storeChunk(const Lanes &starts, Value entry, bool adds);
   void storeUnmapped(bool adds);
+  void scatter();
 
   // These serve any batch, value by value.
 

@@ -42,8 +42,8 @@ typedef struct nek_array {
 } nek_array;
 
 /* Works on elements [begin, end), and touches no entry of any other. A CPU adds
-   through a map batch by batch, in a batch entry by entry, and in an entry
-   element by element. A GPU adds atomically, in any order. */
+   through a map in the order of its entries. A GPU adds atomically, in any
+   order. */
 typedef void (*nek_kernel_function)(const nek_array *arguments, void *scratch,
                                     int64_t begin, int64_t end);
 

@@ -28,7 +28,7 @@ std::vector<int32_t *> findCrowded(std::span<Map> maps, int64_t dofs,
 }
 
 /// The entries whose DoF an earlier range touches, in the order in which a
-/// kernel adds: by batch, then entry, then element.
+/// kernel adds.
 std::vector<int32_t *> findLate(Map &map, int64_t dofs,
                                 const Contribution &part) {
   const Split &split = part.split;
@@ -36,16 +36,13 @@ std::vector<int32_t *> findLate(Map &map, int64_t dofs,
   std::vector<uint16_t> owners(dofs);
   std::vector<int32_t *> found;
   for (int64_t range = 0; range < split.ranges; ++range) {
-    const int64_t end = split.begin(range + 1);
-    for (int64_t first = split.begin(range); first < end; first += split.width)
-      for (int64_t i = 0; i < part.local; ++i)
-        for (int64_t e = first; e < std::min(first + split.width, end); ++e) {
-          int32_t &entry = map[e * part.local + i];
-          uint16_t &owner = owners[entry];
-          owner = owner != 0 ? owner : static_cast<uint16_t>(range + 1);
-          if (owner <= range)
-            found.push_back(&entry);
-        }
+    for (int64_t i = split.begin(range) * part.local;
+         i < split.begin(range + 1) * part.local; ++i) {
+      uint16_t &owner = owners[map[i]];
+      owner = owner != 0 ? owner : static_cast<uint16_t>(range + 1);
+      if (owner <= range)
+        found.push_back(&map[i]);
+    }
   }
   return found;
 }
