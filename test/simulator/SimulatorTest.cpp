@@ -8,6 +8,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/ThreadPool.h"
 
 #include <gtest/gtest.h>
 
@@ -66,7 +67,9 @@ llvm::Expected<nekc::GpuImage> compile(const std::string &body,
       kPrologue + body + "\nret void }", error, context);
   if (!module)
     return llvm::createStringError(error.getMessage());
-  return nekc::simulator::buildHostImage({{{architecture}, module.get()}}, {});
+  llvm::DefaultThreadPool threads;
+  return nekc::simulator::buildHostImage({{{architecture}, module.get()}}, {},
+                                         threads);
 }
 
 class Simulator : public testing::Test {
