@@ -38,8 +38,8 @@ add_library(nek SHARED
   src/State.cpp
   src/Team.cpp
   src/Turns.cpp)
-add_library(nekc::nek ALIAS nek)
-target_include_directories(nek PUBLIC include)
+target_include_directories(nek PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(nek PRIVATE OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 if(NEKC_SANITIZE STREQUAL thread)
   target_compile_definitions(nek PRIVATE NEK_THREAD_SANITIZER)
@@ -48,5 +48,17 @@ endif()
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/src/Exports.map)
 target_link_options(nek PRIVATE "LINKER:--version-script=${exports}")
 set_target_properties(nek PROPERTIES LINK_DEPENDS ${exports})
+
+nekc_install_target(runtime nek nek)
+nekc_install_files(runtime include include/nek.h include/nek_module.h make/nekc.mk)
+nekc_install_pkg_config(runtime nek
+  DESCRIPTION "Applies the operators that nekc compiles" LIBS -lnek -lm)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(nekc-config-version.cmake
+  COMPATIBILITY SameMinorVersion)
+nekc_install_files(runtime lib/cmake/nekc
+  cmake/nekc-config.cmake cmake/NekcAddLibrary.cmake
+  ${CMAKE_CURRENT_BINARY_DIR}/nekc-config-version.cmake)
 
 include(cmake/NekcAddLibrary.cmake)

@@ -7,6 +7,8 @@ target_link_libraries(nekc-command PRIVATE CLI11::CLI11)
 
 add_executable(nekc nekc.cpp)
 target_link_libraries(nekc PRIVATE nekc-command)
+nekc_install_target(compiler nekc nekc)
 
 add_executable(nir-opt nir-opt.cpp)
 target_link_libraries(nir-opt PRIVATE nekc-pipeline)
+nekc_install_target(compiler nir-opt nir-opt)

@@ -1,21 +1,17 @@
 # make && ./solve
 # For another degree: make clean && make P=6
 
-NEKC_SOURCE_DIR ?= $(abspath ../..)
-NEKC_BUILD_DIR ?= $(NEKC_SOURCE_DIR)/build
+# The checkout's own build, or else the nekc of `make -I PREFIX/include`.
+include $(firstword $(wildcard ../../build/include/nekc.mk) nekc.mk)
+
 P ?= 4
 CFLAGS ?= -O2
+NEKCFLAGS = -D P=$(P)
 
 solve: solve.c helmholtz.o
-	$(CC) $(CFLAGS) -DP=$(P) -I"$(NEKC_SOURCE_DIR)/runtime/include" $^ -o $@ \
-	  -L"$(NEKC_BUILD_DIR)/lib" -Wl,-rpath,"$(NEKC_BUILD_DIR)/lib" -lnek -lm
-
-# This also writes the header, and a list of the imports for the last line.
-%.o: %.nek
-	"$(NEKC_BUILD_DIR)/bin/nekc" $< -D P=$(P) -o $@ -MD -MF $*.d
+	$(CC) $(CFLAGS) $(NEK_CFLAGS) -DP=$(P) $^ -o $@ $(NEK_LIBS)
 
 clean:
-	$(RM) solve helmholtz.o helmholtz.h helmholtz.d nek_module.h
+	$(RM) solve helmholtz.o helmholtz.h helmholtz.nek.d nek_module.h
 
 .PHONY: clean
--include helmholtz.d

@@ -2,37 +2,24 @@
 #
 # A static library of the files' kernels. Whatever links it can include
 # "<stem>.h" for each file. DEFINES become -D; OPTIONS go to nekc as they are,
-# so the paths in them should be absolute.
-#
-# Outside nekc's own build, set NEKC_BUILD_DIR to a nekc build tree before
-# including this file. Either way, libnek is the target nekc::nek.
+# so the paths in them should be absolute. NEKC_EXECUTABLE, if it is set, is
+# the compiler to run in place of nekc::nekc.
 
 cmake_policy(VERSION 3.25)
-
-if(NOT TARGET nekc::nek)
-  if(NOT EXISTS "${NEKC_BUILD_DIR}/bin/nekc")
-    message(FATAL_ERROR
-      "NEKC_BUILD_DIR is '${NEKC_BUILD_DIR}', which has no bin/nekc. "
-      "Set it to the absolute path of a finished nekc build.")
-  endif()
-  add_executable(nekc::nekc IMPORTED GLOBAL)
-  set_target_properties(nekc::nekc PROPERTIES
-    IMPORTED_LOCATION "${NEKC_BUILD_DIR}/bin/nekc")
-  add_library(nekc::nek SHARED IMPORTED GLOBAL)
-  set_target_properties(nekc::nek PROPERTIES
-    IMPORTED_LOCATION "${NEKC_BUILD_DIR}/lib/libnek.so"
-    INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_LIST_DIR}/../include")
-endif()
 
 function(nekc_add_library target)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "DEFINES;OPTIONS")
   if(NOT ARG_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "nekc_add_library(${target}) needs a .nek file")
   endif()
-  if(TARGET nekc::nekc)
+  if(NEKC_EXECUTABLE)
+    set(compiler "${NEKC_EXECUTABLE}")
+  elseif(TARGET nekc::nekc)
     set(compiler nekc::nekc)
   else()
-    set(compiler nekc)
+    message(FATAL_ERROR
+      "nekc_add_library(${target}) needs the compiler, and only libnek is here. "
+      "Install nekc too, or set NEKC_EXECUTABLE to its path.")
   endif()
   list(TRANSFORM ARG_DEFINES PREPEND -D)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.nekc")
@@ -50,9 +37,9 @@ function(nekc_add_library target)
     add_custom_command(
       OUTPUT "${output}.o" "${output}.h"
       COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}"
-      COMMAND ${compiler} "${source}" -o "${output}.o" -MD -MF "${output}.d"
+      COMMAND "${compiler}" "${source}" -o "${output}.o" -MD -MF "${output}.d"
               ${ARG_DEFINES} ${ARG_OPTIONS}
-      DEPENDS "${source}" ${compiler}
+      DEPENDS "${source}" "${compiler}"
       DEPFILE "${output}.d"
       COMMENT "Compiling ${stem}.nek for ${target}"
       VERBATIM)

@@ -161,8 +161,9 @@ def add_example(folder: Path, nekc: list[str]) -> None:
 
 def fill(folder: Path, options: argparse.Namespace) -> None:
     build: Path = options.build
-    for file in ("lib/libnek.so", "test/bin/gpu-run"):
-        shutil.copy(build / file, folder)
+    libnek = build / "lib" / "libnek.so"
+    for file in (libnek, libnek.parent / libnek.readlink(), build / "test/bin/gpu-run"):
+        shutil.copy(file, folder)
     shutil.copy(HERE / "Inputs" / "run.sh", folder)
 
     pack = Pack(folder, options.small)
