@@ -24,14 +24,20 @@ public:
 
 private:
   mlir::Value mixedInput(int column);
-  mlir::Value sumRow(int row, mlir::Value start);
+  mlir::Value addTerm(mlir::Value sum, int row, const LinePlan::Term &term);
+  void sumCluster(llvm::ArrayRef<int> rows);
+  /// The row of the plan, and unless it has a partner its `init`.
+  mlir::Value sumRow(int row);
+  mlir::Value startOf(int row) {
+    return partner(row) == row ? init(row) : builder.number(0);
+  }
 
   LaneBuilder &builder;
   Pacer &pacer;
   const SweepPlan &sweep;
   const Group &group;
   Source input, init;
-  llvm::SmallVector<mlir::Value> inputs, outputs;
+  llvm::SmallVector<mlir::Value> inputs, sums, outputs;
 };
 
 /// Entry (row, column) of a group's matrix, from a table known at run time.

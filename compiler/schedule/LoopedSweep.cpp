@@ -16,34 +16,6 @@ struct Line {
   View in, init, out;
 };
 
-/// The rows, in an order in which each `height` of them have their nonzeros in
-/// much the same columns.
-std::vector<int> clusterRows(const Table &matrix, int height) {
-  std::vector<std::pair<int, BitVector>> left;
-  for (int row : llvm::seq(matrix.rows)) {
-    BitVector &pattern = left.emplace_back(row, matrix.columns).second;
-    for (int column : llvm::seq(matrix.columns))
-      pattern[column] = matrix(row, column) != 0;
-  }
-  std::vector<int> order;
-  BitVector taken, added;
-  while (!left.empty()) {
-    // The fullest row starts a block, and the fullest that fit best join it.
-    bool starts = order.size() % height == 0;
-    auto next = std::ranges::min_element(left, {}, [&](const auto &entry) {
-      added = entry.second;
-      added.reset(taken);
-      return (starts ? 0 : 4 * int64_t{added.count()}) - entry.second.count();
-    });
-    if (starts)
-      taken.clear();
-    taken |= next->second;
-    order.push_back(next->first);
-    left.erase(next);
-  }
-  return order;
-}
-
 /// Rows in blocks, each with the columns in which any of its rows is not zero.
 struct RowBlocks {
   RowBlocks(const Table &matrix, ArrayRef<int> rows, int height)

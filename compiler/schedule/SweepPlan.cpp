@@ -16,6 +16,10 @@ static constexpr int64_t kMaxUnrolled = 800;
 static constexpr int64_t kMaxUnrolledInAll = 4000;
 static constexpr int64_t kAlwaysUnrolled = 100;
 
+/// The inputs of a line that sixteen registers hold, and the sums that they do.
+static constexpr int kMaxHeldInputs = 13;
+static constexpr int kClusterRows = 8;
+
 int64_t Group::lineCount() const {
   int64_t count = 1;
   for (const Repeat &repeat : repeats)
@@ -68,6 +72,24 @@ static std::vector<Group> groupsOf(nir::SweepOp op) {
   return groups;
 }
 
+static std::vector<std::vector<int>> clustersOf(const LinePlan &plan) {
+  int rows = static_cast<int>(plan.rows.size()),
+      columns = static_cast<int>(plan.inputPartners.size());
+  if (columns <= kMaxHeldInputs || plan.instructions() > kMaxUnrolled)
+    return {};
+  Table pattern(rows, columns);
+  for (int row : llvm::seq(rows))
+    for (const LinePlan::Term &term : plan.rows[row])
+      pattern(row, term.column) = 1;
+  int height =
+      llvm::divideCeilSigned(rows, llvm::divideCeilSigned(rows, kClusterRows));
+  std::vector<std::vector<int>> clusters;
+  for (auto [index, row] : llvm::enumerate(clusterRows(pattern, height)))
+    (index % height == 0 ? clusters.emplace_back() : clusters.back())
+        .push_back(row);
+  return clusters;
+}
+
 SweepPlan::SweepPlan(nir::SweepOp op)
     : table(op.getTable()), transposed(op.getTransposed()),
       groups(groupsOf(op)) {
@@ -82,6 +104,7 @@ SweepPlan::SweepPlan(nir::SweepOp op)
     if (numbers) {
       group.matrix = submatrix(*numbers, group.columns, transposed);
       group.plan = planLine(group.matrix);
+      group.clusters = clustersOf(group.plan);
       continue;
     }
     group.matrix = Table(static_cast<int>(group.out.size()),

@@ -28,6 +28,9 @@ struct Group {
   /// the plan has no butterflies.
   Table matrix;
   LinePlan plan;
+  /// Where the inputs outnumber the registers: rows of the plan that are summed
+  /// together, so that an input is loaded once for all of them.
+  std::vector<std::vector<int>> clusters;
 
   int64_t lineCount() const;
   /// Calls `visit(inShift, outShift)` for each line.

@@ -1,5 +1,6 @@
 #include "transforms/LinePlan.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -131,4 +132,30 @@ int64_t nekc::estimateCost(const std::vector<Chain> &chains) {
       cost += estimateCost(prefix.back());
     }
   return cost;
+}
+
+std::vector<int> nekc::clusterRows(const Table &matrix, int height) {
+  std::vector<std::pair<int, llvm::BitVector>> left;
+  for (int row : llvm::seq(matrix.rows)) {
+    llvm::BitVector &pattern = left.emplace_back(row, matrix.columns).second;
+    for (int column : llvm::seq(matrix.columns))
+      pattern[column] = matrix(row, column) != 0;
+  }
+  std::vector<int> order;
+  llvm::BitVector taken, added;
+  while (!left.empty()) {
+    // The fullest row starts a block, and the fullest that fit best join it.
+    bool starts = order.size() % height == 0;
+    auto next = std::ranges::min_element(left, {}, [&](const auto &entry) {
+      added = entry.second;
+      added.reset(taken);
+      return (starts ? 0 : 4 * int64_t{added.count()}) - entry.second.count();
+    });
+    if (starts)
+      taken.clear();
+    taken |= next->second;
+    order.push_back(next->first);
+    left.erase(next);
+  }
+  return order;
 }

@@ -37,6 +37,10 @@ LinePlan planWithoutButterflies(const Table &matrix);
 Table submatrix(const Table &table, llvm::ArrayRef<int> columns,
                 bool transposed);
 
+/// The rows, in an order in which each `height` of them have their nonzeros in
+/// much the same columns.
+std::vector<int> clusterRows(const Table &matrix, int height);
+
 /// The instructions of a whole sweep, with a load and a store per result.
 int64_t estimateCost(const Sweep &sweep);
 
