@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 #include <functional>
 #include <limits>
@@ -18,12 +19,14 @@ inline double threadSeconds() {
   return now.tv_sec + 1e-9 * now.tv_nsec;
 }
 
-/// The shortest of several runs of `apply`, with the budget of `nekc bench`.
+/// The shortest of several runs of `apply`. As with `nekc bench`, there are at
+/// least five, and they take the seconds in PEER_SECONDS together.
 inline double bestSeconds(const std::function<void()> &apply) {
   constexpr int kMinRuns = 5;
-  constexpr double kMinSeconds = 0.4;
+  const char *given = std::getenv("PEER_SECONDS");
+  const double budget = given ? std::atof(given) : 0.4;
   double best = std::numeric_limits<double>::infinity(), total = 0;
-  for (int run = 0; run < kMinRuns || total < kMinSeconds; ++run) {
+  for (int run = 0; run < kMinRuns || total < budget; ++run) {
     const double start = threadSeconds();
     apply();
     const double seconds = threadSeconds() - start;

@@ -19,9 +19,10 @@ string(REGEX REPLACE "(#define DEAL_II_VECTORIZATION_WIDTH_IN_BITS) [0-9]+" "\\1
        config "${config}")
 file(GENERATE OUTPUT include/${header} CONTENT "${config}")
 
-# Main.cpp goes first, so that the linker keeps its optimised copies of inline functions.
-add_executable(bench Main.cpp InstantiateCells.cpp InstantiateFaces.cpp)
-set_source_files_properties(Main.cpp PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")
+# The kernels go first, so that the linker keeps their optimised copies of inline functions.
+add_executable(bench Main.cpp InteriorPenalty.cpp InstantiateCells.cpp InstantiateFaces.cpp)
+set_source_files_properties(Main.cpp InteriorPenalty.cpp PROPERTIES
+  COMPILE_OPTIONS "-O3;-funroll-loops")
 set_source_files_properties(InstantiateCells.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_target_properties(bench PROPERTIES CXX_STANDARD 17)
 target_compile_options(bench PRIVATE -march=native -fopenmp-simd)

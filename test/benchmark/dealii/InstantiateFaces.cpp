@@ -1,5 +1,5 @@
-// Face evaluation, which the set-up code refers to and the benchmark never
-// runs.
+// Face evaluation at run-time degrees, which the set-up code refers to and the
+// benchmark never runs.
 
 // This header shares its include guard with one in InstantiateCells.cpp.
 #define FE_EVAL_FACTORY_DEGREE_MAX 1

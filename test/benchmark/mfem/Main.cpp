@@ -1,4 +1,5 @@
-// Times MFEM's partial assembly on hexahedra, global vector to global vector.
+// Times MFEM's partial assembly on hexahedra, and its sparse matrix on
+// tetrahedra, global vector to global vector.
 #include "Kernels.h"
 #include "Measure.h"
 
@@ -157,6 +158,43 @@ void Problem::vectorConvection() {
                kSlopeAlongDirection * kDirectionSquared * kMassEnergy);
 }
 
+/// The Poisson matrix in compressed rows.
+static void measureSparse(int degree, int cellsPerSide) {
+  Mesh mesh = Mesh::MakeCartesian3D(cellsPerSide, cellsPerSide, cellsPerSide,
+                                    Element::TETRAHEDRON);
+  H1_FECollection elements(degree, 3);
+  FiniteElementSpace space(&mesh, &elements);
+  space.ReorderElementToDofTable();
+  BilinearForm form(&space);
+  form.AddDomainIntegrator(new DiffusionIntegrator);
+  form.UsePrecomputedSparsity();
+
+  // The grid has few distinct Jacobians, which makes assembly quick.
+  std::map<std::vector<long>, DenseMatrix> matrices;
+  for (int element = 0; element < mesh.GetNE(); ++element) {
+    DenseMatrix jacobian;
+    mesh.GetElementJacobian(element, jacobian);
+    std::vector<long> key;
+    for (int i = 0; i < 9; ++i)
+      key.push_back(std::lround(1e6 * cellsPerSide * jacobian.Data()[i]));
+    const auto [entry, isNew] = matrices.try_emplace(key);
+    if (isNew)
+      form.ComputeElementMatrix(element, entry->second);
+    form.AssembleElementMatrix(element, entry->second, /*skip_zeros=*/0);
+  }
+  form.Finalize(/*skip_zeros=*/0);
+  form.SpMat().SortColumnIndices();
+
+  GridFunction f(&space);
+  FunctionCoefficient linear([](const Vector &x) { return x * kSlope; });
+  f.ProjectCoefficient(linear);
+  timeAndCheck("CSR", form.SpMat(), f, kSlopeSquared);
+}
+
+static int cellsPerSide(int degree, double nodes) {
+  return std::max(1L, std::lround((std::cbrt(nodes) - 1) / degree));
+}
+
 int main(int argc, char **argv) {
   struct Case {
     void (Problem::*run)();
@@ -170,6 +208,10 @@ int main(int argc, char **argv) {
       {"vector_diffusion", {&Problem::vectorDiffusion, 3}},
       {"vector_convection", {&Problem::vectorConvection, 3}}};
   const int degree = argc == 4 ? std::atoi(argv[2]) : 0;
+  if (degree > 0 && argv[1] == std::string("poisson_tet")) {
+    measureSparse(degree, cellsPerSide(degree, std::atof(argv[3])));
+    return 0;
+  }
   if (degree < peer::kMinDegree || degree > peer::kMaxDegree ||
       !cases.count(argv[1])) {
     std::fprintf(stderr, "usage: %s OPERATOR %d..%d DOFS\n", argv[0],
@@ -180,8 +222,7 @@ int main(int argc, char **argv) {
   peer::replaceDiffusionKernels();
 
   const auto [run, components] = cases.at(argv[1]);
-  const double nodesPerSide = std::cbrt(std::atof(argv[3]) / components);
   Problem problem(degree,
-                  std::max(1L, std::lround((nodesPerSide - 1) / degree)));
+                  cellsPerSide(degree, std::atof(argv[3]) / components));
   (problem.*run)();
 }

@@ -6,6 +6,8 @@
 #include <MatrixFreeOps/BwdTrans.h>
 #include <MatrixFreeOps/Helmholtz.h>
 #include <MatrixFreeOps/IProduct.h>
+#include <MatrixFreeOps/IProductWRTDerivBase.h>
+#include <MatrixFreeOps/PhysDeriv.h>
 
 #include <memory>
 #include <stdexcept>
@@ -34,37 +36,46 @@ constexpr int defaultPoints(int modes, int direction) {
 }
 
 /// Runs the body of `op` that has compile-time sizes for `modes` per direction.
-template <int N = 2, typename Op>
-void applySized(Op &op, int modes,
-                const Nektar::Array<Nektar::OneD, const double> &input,
-                Values &output) {
+template <int N = 2, typename Op, typename Input, typename Output>
+void applySized(Op &op, int modes, const Input &input, Output &output) {
+  constexpr int kQ0 = defaultPoints(N, 0), kQ1 = defaultPoints(N, 1),
+                kQ2 = defaultPoints(N, 2);
+  constexpr bool kHasModes = !std::is_base_of_v<mf::PhysDeriv, Op>;
   if constexpr (N > kMaxDegree + 1)
     throw std::logic_error("no kernel of this degree");
   else if (modes != N)
     applySized<N + 1>(op, modes, input, output);
+  else if constexpr (kDim == 2 && kHasModes)
+    op.template operator2D<N, N, kQ0, kQ1>(input, output);
   else if constexpr (kDim == 2)
-    op.template operator2D<N, N, defaultPoints(N, 0), defaultPoints(N, 1)>(
-        input, output);
+    op.template operator2D<kQ0, kQ1>(input, output);
+  else if constexpr (kHasModes)
+    op.template operator3D<N, N, N, kQ0, kQ1, kQ2>(input, output);
   else
-    op.template operator3D<N, N, N, defaultPoints(N, 0), defaultPoints(N, 1),
-                           defaultPoints(N, 2)>(input, output);
+    op.template operator3D<kQ0, kQ1, kQ2>(input, output);
 }
+
+using ConstValues = Nektar::Array<Nektar::OneD, const double>;
 
 } // namespace
 
 // The stock dispatch instantiates some forty sizes, none of them the pyramid's
 // default. These keep to the default rules, and leave the bodies untouched.
-#define DISPATCH_DEFAULT_SIZES(Template, Curved)                               \
+#define DISPATCH_DEFAULT_SIZES(Template, Curved, Input, Output)                \
   template <>                                                                  \
-  void mf::Template<kShape, Curved>::operator()(                               \
-      const Array<OneD, const double> &input, Array<OneD, double> &output) {   \
+  void mf::Template<kShape, Curved>::operator()(const Input &input,            \
+                                                Output &output) {              \
     applySized(*this, this->m_nm[0], input, output);                           \
   }
-DISPATCH_DEFAULT_SIZES(BwdTransTemplate, false)
-DISPATCH_DEFAULT_SIZES(IProductTemplate, false)
-DISPATCH_DEFAULT_SIZES(IProductTemplate, true)
-DISPATCH_DEFAULT_SIZES(HelmholtzTemplate, false)
-DISPATCH_DEFAULT_SIZES(HelmholtzTemplate, true)
+DISPATCH_DEFAULT_SIZES(BwdTransTemplate, false, ConstValues, Values)
+DISPATCH_DEFAULT_SIZES(IProductTemplate, false, ConstValues, Values)
+DISPATCH_DEFAULT_SIZES(IProductTemplate, true, ConstValues, Values)
+DISPATCH_DEFAULT_SIZES(HelmholtzTemplate, false, ConstValues, Values)
+DISPATCH_DEFAULT_SIZES(HelmholtzTemplate, true, ConstValues, Values)
+DISPATCH_DEFAULT_SIZES(PhysDerivTemplate, false, ConstValues, Components)
+DISPATCH_DEFAULT_SIZES(PhysDerivTemplate, true, ConstValues, Components)
+DISPATCH_DEFAULT_SIZES(IProductWRTDerivBaseTemplate, false, Components, Values)
+DISPATCH_DEFAULT_SIZES(IProductWRTDerivBaseTemplate, true, Components, Values)
 #undef DISPATCH_DEFAULT_SIZES
 
 /// Lays out a geometric factor as [batch][point][entry][lane].
@@ -101,19 +112,41 @@ static std::shared_ptr<Op> create(Problem &problem) {
   return op;
 }
 
+template <typename Op, typename Input, typename Output>
+static std::function<void()> bindTo(Problem &problem, Input &input,
+                                    Output &output) {
+  const std::shared_ptr<Op> op = create<Op>(problem);
+  if constexpr (std::is_base_of_v<mf::Helmholtz, Op>)
+    op->SetLambda(kLambda);
+  return [op, &input, &output] { (*op)(input, output); };
+}
+
 template <bool Curved>
 static std::function<void()> makeOperator(Problem &problem) {
-  if (problem.op == Operator::Helmholtz) {
-    auto helmholtz = create<mf::HelmholtzTemplate<kShape, Curved>>(problem);
-    helmholtz->SetLambda(kLambda);
-    return
-        [&problem, helmholtz] { (*helmholtz)(problem.input, problem.output); };
+  using Bwd = mf::BwdTransTemplate<kShape, false>;
+  using IProduct = mf::IProductTemplate<kShape, Curved>;
+  Values &input = problem.input[0], &output = problem.output[0];
+  switch (problem.op) {
+  case Operator::Helmholtz:
+    return bindTo<mf::HelmholtzTemplate<kShape, Curved>>(problem, input,
+                                                         output);
+  case Operator::Bwd:
+    return bindTo<Bwd>(problem, input, output);
+  case Operator::IProduct:
+    return bindTo<IProduct>(problem, input, output);
+  case Operator::Deriv:
+    return bindTo<mf::PhysDerivTemplate<kShape, Curved>>(problem, input,
+                                                         problem.output);
+  case Operator::IProductDeriv:
+    return bindTo<mf::IProductWRTDerivBaseTemplate<kShape, Curved>>(
+        problem, problem.input, output);
+  case Operator::Mass:
+    break;
   }
-  auto backward = create<mf::BwdTransTemplate<kShape, false>>(problem);
-  auto product = create<mf::IProductTemplate<kShape, Curved>>(problem);
-  return [&problem, backward, product] {
-    (*backward)(problem.input, problem.atPoints);
-    (*product)(problem.atPoints, problem.output);
+  return [backward = bindTo<Bwd>(problem, input, problem.atPoints),
+          product = bindTo<IProduct>(problem, problem.atPoints, output)] {
+    backward();
+    product();
   };
 }
 

@@ -12,13 +12,14 @@
 namespace peer {
 
 using Values = Nektar::Array<Nektar::OneD, double>;
+using Components = Nektar::Array<Nektar::OneD, Values>;
 
 /// The element count is a multiple of this, so that no vector has idle lanes.
 constexpr int kMaxLanes = 8;
 constexpr int kMaxDegree = 7;
 constexpr double kLambda = 1.5;
 
-enum class Operator { Helmholtz, Mass };
+enum class Operator { Helmholtz, Mass, Bwd, IProduct, Deriv, IProductDeriv };
 
 /// An operator on a block of alike elements, in types whose layout does not
 /// depend on the vector width.
@@ -31,7 +32,9 @@ struct Problem {
   std::function<double(int element, int point)> jacobian;
   std::function<double(int element, int point, int entry)> derivFactor;
   /// Element after element, as Nektar++ stores fields.
-  Values input, atPoints, output;
+  Components input, output;
+  /// Between the two halves of the mass operator.
+  Values atPoints;
 };
 
 /// Sets up the operator. The result maps `problem.input` to `problem.output`.

@@ -24,6 +24,17 @@ struct Shape {
 template <lu::ShapeType Type>
 constexpr Shape kShape = {Type, makeMatrixFree<Type>};
 
+/// Whether the input, and the output, is at the points.
+bool readsPoints(Operator op) { return op >= Operator::IProduct; }
+bool writesPoints(Operator op) {
+  return op == Operator::Bwd || op == Operator::Deriv;
+}
+
+/// What `nekc bench` counts as an element's DoFs.
+int countedValues(const Problem &problem) {
+  return problem.op == Operator::Deriv ? problem.numPoints : problem.numModes;
+}
+
 /// A few distinct elements, repeated. Every copy has its own stored factors, so
 /// the memory traffic is that of a mesh of distinct elements.
 class Mesh {
@@ -56,7 +67,7 @@ public:
     problem.numPoints = first.GetTotPoints();
     problem.numElements =
         kMaxLanes *
-        std::max(1L, std::lround(numDofs / problem.numModes / kMaxLanes));
+        std::max(1L, std::lround(numDofs / countedValues(problem) / kMaxLanes));
     problem.jacobian = [this](int element, int point) {
       return jacobians[element % kNumDistinct][point];
     };
@@ -64,11 +75,21 @@ public:
       return factors[element % kNumDistinct][entry][point];
     };
     const std::size_t numElements = problem.numElements;
-    problem.input = Values(numElements * problem.numModes);
-    problem.atPoints = Values(numElements * problem.numPoints, 0.0);
-    problem.output = Values(numElements * problem.numModes, 0.0);
-    for (double &value : problem.input)
-      value = uniform(generator);
+    auto allocate = [&](bool isVector, bool isAtPoints) {
+      Components components(isVector ? problem.basis.size() : 1);
+      for (Values &values : components)
+        values = Values(numElements *
+                            (isAtPoints ? problem.numPoints : problem.numModes),
+                        0.0);
+      return components;
+    };
+    problem.input = allocate(op == Operator::IProductDeriv, readsPoints(op));
+    problem.output = allocate(op == Operator::Deriv, writesPoints(op));
+    if (op == Operator::Mass)
+      problem.atPoints = allocate(false, true)[0];
+    for (Values &values : problem.input)
+      for (double &value : values)
+        value = uniform(generator);
     return problem;
   }
 
@@ -101,6 +122,36 @@ private:
 
 } // namespace
 
+/// A component of the result of Nektar++'s one-element operator.
+static Values applyToOne(const Problem &problem, lr::Expansion &expansion,
+                         int element, int component) {
+  auto input = [&](int index) {
+    const std::size_t size = problem.input[0].size() / problem.numElements;
+    return Values(size, &problem.input[index][element * size]);
+  };
+  Values result(problem.output[0].size() / problem.numElements, 0.0);
+  if (problem.op == Operator::Bwd) {
+    expansion.BwdTrans(input(0), result);
+  } else if (problem.op == Operator::IProduct) {
+    expansion.IProductWRTBase(input(0), result);
+  } else if (problem.op == Operator::Deriv) {
+    expansion.PhysDeriv(component, input(0), result);
+  } else if (problem.op == Operator::IProductDeriv) {
+    for (std::size_t d = 0; d < problem.input.size(); ++d) {
+      Values term(result.size());
+      expansion.IProductWRTDerivBase(d, input(d), term);
+      std::transform(term.begin(), term.end(), result.begin(), result.begin(),
+                     std::plus());
+    }
+  } else {
+    const sr::StdMatrixKey key(
+        problem.op == Operator::Mass ? sr::eMass : sr::eHelmholtz,
+        expansion.DetShapeType(), expansion, {{sr::eFactorLambda, kLambda}});
+    expansion.GeneralMatrixOp(input(0), result, key);
+  }
+  return result;
+}
+
 /// The output's relative difference from Nektar++'s one-element operator, on
 /// every lane of the first vector and on two elements further on.
 static double sampleError(const Mesh &mesh, const Problem &problem) {
@@ -110,25 +161,22 @@ static double sampleError(const Mesh &mesh, const Problem &problem) {
 
   double difference = 0, size = 0;
   for (int element : sample) {
-    const lr::ExpansionSharedPtr &expansion = mesh[element];
-    const std::size_t offset = std::size_t(element) * problem.numModes;
-    const sr::StdMatrixKey key(
-        problem.op == Operator::Mass ? sr::eMass : sr::eHelmholtz,
-        expansion->DetShapeType(), *expansion, {{sr::eFactorLambda, kLambda}});
-    Values expected(problem.numModes);
-    expansion->GeneralMatrixOp(Values(problem.numModes, &problem.input[offset]),
-                               expected, key);
-    for (int mode = 0; mode < problem.numModes; ++mode) {
-      difference += std::pow(problem.output[offset + mode] - expected[mode], 2);
-      size += std::pow(expected[mode], 2);
+    for (std::size_t c = 0; c < problem.output.size(); ++c) {
+      const Values expected = applyToOne(problem, *mesh[element], element, c);
+      const double *actual = &problem.output[c][element * expected.size()];
+      for (double value : expected) {
+        difference += std::pow(*actual++ - value, 2);
+        size += std::pow(value, 2);
+      }
     }
   }
   return std::sqrt(difference / size);
 }
 
-/// The mass operator from the package's Collections, which call OpenBLAS.
-static std::function<void()> makeBlasMass(const Mesh &mesh, Problem &problem,
-                                          co::ImplementationType type) {
+/// Mass, or one of its halves, from the package's Collections, which call
+/// OpenBLAS.
+static std::function<void()> makeBlas(const Mesh &mesh, Problem &problem,
+                                      co::ImplementationType type) {
   std::vector<sr::StdExpansionSharedPtr> expansions;
   for (int element = 0; element < problem.numElements; ++element)
     expansions.push_back(mesh[element]);
@@ -145,8 +193,13 @@ static std::function<void()> makeBlasMass(const Mesh &mesh, Problem &problem,
             Nektar::NullNekDouble1DArray, workspace);
     };
   };
-  auto backward = bind(co::eBwdTrans, problem.input, problem.atPoints);
-  auto product = bind(co::eIProductWRTBase, problem.atPoints, problem.output);
+  Values &input = problem.input[0], &output = problem.output[0];
+  if (problem.op != Operator::Mass)
+    return bind(problem.op == Operator::Bwd ? co::eBwdTrans
+                                            : co::eIProductWRTBase,
+                input, output);
+  auto backward = bind(co::eBwdTrans, input, problem.atPoints);
+  auto product = bind(co::eIProductWRTBase, problem.atPoints, output);
   return [backward, product]() mutable {
     backward();
     product();
@@ -155,7 +208,12 @@ static std::function<void()> makeBlasMass(const Mesh &mesh, Problem &problem,
 
 int main(int argc, char **argv) {
   const std::map<std::string, Operator> operators = {
-      {"helmholtz", Operator::Helmholtz}, {"mass", Operator::Mass}};
+      {"helmholtz", Operator::Helmholtz},
+      {"mass", Operator::Mass},
+      {"bwd", Operator::Bwd},
+      {"iproduct", Operator::IProduct},
+      {"deriv", Operator::Deriv},
+      {"iproduct_deriv", Operator::IProductDeriv}};
   const std::map<std::string, Shape> shapes = {
       {"quad", kShape<lu::Quad>},   {"tri", kShape<lu::Tri>},
       {"hex", kShape<lu::Hex>},     {"tet", kShape<lu::Tet>},
@@ -166,7 +224,7 @@ int main(int argc, char **argv) {
   if (degree < 1 || degree > kMaxDegree || !operators.count(argv[1]) ||
       !shapes.count(argv[2]) || !isCurved.count(argv[3])) {
     std::fprintf(stderr,
-                 "usage: %s helmholtz|mass quad|tri|hex|tet|prism|pyr "
+                 "usage: %s OPERATOR quad|tri|hex|tet|prism|pyr "
                  "affine|curved 1..%d DOFS\n",
                  argv[0], kMaxDegree);
     return 2;
@@ -176,14 +234,16 @@ int main(int argc, char **argv) {
   Mesh mesh(shape.type, degree, isCurved.at(argv[3]));
   Problem problem = mesh.makeProblem(operators.at(argv[1]), std::atof(argv[5]));
   auto measure = [&](const char *variant, const std::function<void()> &apply) {
-    std::fill(problem.output.begin(), problem.output.end(), 0.0);
+    for (Values &values : problem.output)
+      std::fill(values.begin(), values.end(), 0.0);
     const double seconds = bestSeconds(apply);
-    report(variant, problem.input.size(), seconds, sampleError(mesh, problem));
+    report(variant, std::size_t(problem.numElements) * countedValues(problem),
+           seconds, sampleError(mesh, problem));
   };
 
   measure("MatrixFree", shape.makeKernel(problem));
-  if (problem.op == Operator::Mass)
+  if (problem.op == Operator::Mass || problem.op == Operator::Bwd ||
+      problem.op == Operator::IProduct)
     for (co::ImplementationType type : {co::eStdMat, co::eSumFac})
-      measure(co::ImplementationTypeMap[type],
-              makeBlasMass(mesh, problem, type));
+      measure(co::ImplementationTypeMap[type], makeBlas(mesh, problem, type));
 }
