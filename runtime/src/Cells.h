@@ -24,7 +24,7 @@ inline constexpr Vertex kNoVertex = ~Vertex{0};
 using Vertices = std::array<Vertex, 4>;
 
 inline Vertex lowest(const Vertices &v) {
-  return std::min(std::min(v[0], v[1]), std::min(v[2], v[3]));
+  return std::min({v[0], v[1], v[2], v[3]});
 }
 
 inline Vertices sorted(Vertices v) {

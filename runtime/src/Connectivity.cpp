@@ -111,18 +111,6 @@ void Connectivity::linkToFirst(Links &links, const Positions &positions) const {
   }
 }
 
-Links Connectivity::linkVertices() const {
-  Links links(cells, EntityKind::Vertex);
-  std::vector<Entity> firsts;
-  firsts.reserve(cells.vertexCount());
-  links.entities.forEach([&](Entity corner, const Vertices &vertices) {
-    if (vertices[0] == firsts.size())
-      firsts.push_back(corner);
-    links.set(corner, {firsts[vertices[0]]});
-  });
-  return links;
-}
-
 Links Connectivity::linkEdges(const Positions &positions) const {
   Links links(cells, EntityKind::Edge);
   linkToFirst(links, positions);

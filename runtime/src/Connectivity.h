@@ -76,8 +76,7 @@ public:
   Connectivity(const Connectivity &) = delete;
   Connectivity &operator=(const Connectivity &) = delete;
 
-  /// Each vertex or edge is linked to the first of all that are the same.
-  Links linkVertices() const;
+  /// Each edge is linked to the first of all that are the same.
   Links linkEdges(const Positions &positions) const;
 
   /// Whether a face and its neighbour differ by a shift at most, so that

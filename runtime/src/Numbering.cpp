@@ -5,6 +5,7 @@
 #include "Error.h"
 
 #include <tuple>
+#include <utility>
 
 namespace nek {
 
@@ -25,34 +26,47 @@ struct SharedDofs {
 /// Reads the nek_sharing of a space on a block.
 class Sharing {
 public:
-  Sharing(const nek_block &block, int64_t space)
-      : tables(block.elements[space].sharing) {
-    for (size_t i = 0; i < kKinds.size(); ++i)
-      firsts[i + 1] = firsts[i] + std::ssize(entitiesOf(block, kKinds[i]));
-  }
+  Sharing(const nek_block &block, int64_t space);
 
   /// Whether the space is on the block, and can be continuous.
   bool exists() const { return tables.starts; }
   bool hasSigns() const { return tables.signs; }
   bool hasDofs(EntityKind kind) const {
-    auto i = static_cast<size_t>(kind);
-    return exists() && tables.starts[firsts[i]] < tables.starts[firsts[i + 1]];
+    return std::ranges::any_of(
+        byKind[static_cast<size_t>(kind)],
+        [](const SharedDofs &each) { return !each.dofs.empty(); });
   }
 
-  SharedDofs find(EntityKind kind, int64_t index, int orientation) const {
-    int64_t entity = firsts[static_cast<size_t>(kind)] + index;
-    const int64_t *starts = tables.starts;
-    int64_t start = orientation * starts[firsts.back()] + starts[entity];
-    return {tables.layouts[orientation * firsts.back() + entity],
-            view(tables.dofs + start, starts[entity + 1] - starts[entity]),
-            tables.signs ? tables.signs + start : nullptr};
+  const SharedDofs &find(EntityKind kind, int64_t index,
+                         int orientation) const {
+    return byKind[static_cast<size_t>(kind)]
+                 [index * NEK_ORIENTATIONS + orientation];
   }
 
 private:
   const nek_sharing &tables;
-  /// The first entity of each kind, and their number in all.
-  std::array<int64_t, 4> firsts = {};
+  /// [kind][entity][orientation]
+  std::array<std::vector<SharedDofs>, kKinds.size()> byKind;
 };
+
+Sharing::Sharing(const nek_block &block, int64_t space)
+    : tables(block.elements[space].sharing) {
+  if (!exists())
+    return;
+  const int64_t *starts = tables.starts;
+  int64_t count = block.cell.n_vertices + block.cell.n_edges + block.n_faces;
+  int64_t entity = 0;
+  for (EntityKind kind : kKinds)
+    for (int64_t end = entity + std::ssize(entitiesOf(block, kind));
+         entity < end; ++entity)
+      for (int orientation = 0; orientation < NEK_ORIENTATIONS; ++orientation) {
+        int64_t start = orientation * starts[count] + starts[entity];
+        byKind[static_cast<size_t>(kind)].push_back(
+            {tables.layouts[orientation * count + entity],
+             view(tables.dofs + start, starts[entity + 1] - starts[entity]),
+             tables.signs ? tables.signs + start : nullptr});
+      }
+}
 
 /// By block. Fails, after `what`, where elements have DoFs that cannot be
 /// shared.
@@ -85,11 +99,10 @@ public:
       : module(state.module), space(space),
         sharing(sharingOf(state, space, "cannot be continuous")),
         mesh(state.mesh.connectivity()), cells(mesh.cells),
-        maps(module.n_blocks) {
+        vertexDofs(cells.vertexCount(), kFresh), maps(module.n_blocks) {
     checkFaces();
     if (hasDofs(EntityKind::Edge))
       links.push_back(&edges.emplace(mesh.linkEdges(Positions(state, cells))));
-    links.push_back(&vertices.emplace(mesh.linkVertices()));
     if (hasDofs(EntityKind::Face))
       links.push_back(&mesh.faces);
     for (int64_t block = 0; block < module.n_blocks; ++block)
@@ -123,7 +136,7 @@ private:
   const Sharing &sharingAt(Entity entity) const {
     return sharing[cells.blockOf(entity.cell())];
   }
-  SharedDofs dofsOf(const Entities &entities, Side side) const {
+  const SharedDofs &dofsOf(const Entities &entities, Side side) const {
     return sharingAt(side.entity)
         .find(entities.kind, side.entity.index(), side.orientation);
   }
@@ -139,8 +152,10 @@ private:
   std::vector<Sharing> sharing;
   const Connectivity &mesh;
   const Cells &cells;
-  std::optional<Links> vertices, edges;
-  /// Of the kinds that have DoFs.
+  std::optional<Links> edges;
+  /// By vertex, which has one DoF in every space.
+  std::vector<int32_t> vertexDofs;
+  /// Of the edges and faces, if they have DoFs.
   std::vector<const Links *> links;
   /// The owners of entities whose first cell does not have the space.
   std::map<std::pair<EntityKind, Entity>, Side> standIns;
@@ -218,8 +233,14 @@ void MapBuilder::numberBlock(int64_t block) {
   // An element that is its own neighbour copies numbers that it has yet to
   // give.
   std::vector<Copy> later;
+  std::vector<int32_t> atVertices(module.blocks[block].cell.n_vertices);
+  for (int64_t i = 0; i < std::ssize(atVertices); ++i)
+    atVertices[i] = sharing[block].find(EntityKind::Vertex, i, 0).dofs[0];
   for (Cell cell = begin; cell < end; ++cell) {
     std::span map = view(&maps[block].map[(cell - begin) * local], local);
+    const Vertex *vertices = cells.verticesOf(cell);
+    for (size_t i = 0; i < atVertices.size(); ++i)
+      map[atVertices[i]] = std::exchange(vertexDofs[vertices[i]], kCopied);
     for (const Links *kind : links)
       for (int64_t i = 0; i < std::ssize(kind->entities.on(block)); ++i) {
         Entity entity(cell, i);
@@ -246,6 +267,10 @@ void MapBuilder::numberBlock(int64_t block) {
     if (dofCount > kMaxIndices)
       fail(NEK_ERROR_UNSUPPORTED, "space `", module.spaces[space],
            "` has more than the ", kMaxIndices, " DoFs that a map can name");
+    for (size_t i = 0; i < atVertices.size(); ++i) {
+      int32_t &own = map[atVertices[i]], &known = vertexDofs[vertices[i]];
+      own = known = own == kCopied ? known : own;
+    }
     for (; !later.empty(); later.pop_back())
       copyNumbers(later.back());
   }

@@ -54,7 +54,9 @@ def split_boxes(rng, shapes, counts, identify):
 
     # A star has a pyramid or two tetrahedra from each of its sides to its centre.
     def is_star(box):
-        return dim == 3 and ((box[0] + box[2]) % 2 == 0 if is_mixed else shapes[0] in ("pyr", "tet"))
+        return dim == 3 and (
+            (box[0] + box[2]) % 2 == 0 if is_mixed else shapes[0] in ("pyr", "tet")
+        )
 
     for box in lattice(counts):
         corners, diagonal = box + unit, coin("column", *box[:2])

@@ -79,7 +79,12 @@ def test_ghosts_out_of_range(context, count):
 
 @pytest.mark.parametrize(
     ("space", "reason"),
-    [("O", "belong to whole elements"), ("C", "no node at some vertex"), ("element", ""), ("points", "")],
+    [
+        ("O", "belong to whole elements"),
+        ("C", "no node at some vertex"),
+        ("element", ""),
+        ("points", ""),
+    ],
 )
 def test_spaces_that_cannot_be_continuous(context, space, reason):
     assert_refused(context, f"space `{space}` cannot be continuous on .*{reason}", space, ARGUMENT)
@@ -108,7 +113,9 @@ def test_degrees_that_differ(build, space):
     context = Context(build(SPACES + blocks + "operator total = k * dx", "-O0"))
     context.set_block([VERTICES["tet"]], "a").set_vertices([5, 6, 7, 8], "a")
     context.set_block([VERTICES["tet"] * [1, 1, -1]], "b").set_vertices([5, 6, 7, 9], "b")
-    message = r"face \(5, 6, 7\) of element 0 of block `b` and element 0 of block `a`: their degrees"
+    message = (
+        r"face \(5, 6, 7\) of element 0 of block `b` and element 0 of block `a`: their degrees"
+    )
     assert_refused(context, message, space)
 
 
@@ -193,7 +200,10 @@ def test_wrong_tags_keep_the_old_one(context, mesh):
     before = context.boundary_dofs("left")
     far = mesh.number(np.array([[0, 0], [2, 2]]))
     for faces, message in [
-        ([left[0], [*far, -1, -1]], rf"face 1 of tag `left`, with vertices \({far[0]}, {far[1]}\), is not"),
+        (
+            [left[0], [*far, -1, -1]],
+            rf"face 1 of tag `left`, with vertices \({far[0]}, {far[1]}\), is not",
+        ),
         ([[far[0], 12]], "which has no vertex 12"),
         ([[-1, -1]], "is not in the mesh"),
         ([range(5)], "`count` is 5 but must be 1, 2, 3 or 4 times `n_faces`, which is 1"),
@@ -225,7 +235,9 @@ def test_wrong_getters(context):
     room, count = np.full(40, -7, np.int32), c_int64(-7)
     assert_fails(ARGUMENT, "`signs` is null", context.call, "get_map", "tris", "M", room, None, 40)
     message = "`capacity` is 23 but space `M` has 24 DoFs"
-    assert_fails(ARGUMENT, message, context.call, "boundary_dofs", "M", None, room, 23, byref(count))
+    assert_fails(
+        ARGUMENT, message, context.call, "boundary_dofs", "M", None, room, 23, byref(count)
+    )
     assert_fails(ARGUMENT, "must be 12", context.call, "get_node_order", "tris", room, 40)
     assert {*room, count.value} == {-7}
 

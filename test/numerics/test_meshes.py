@@ -167,7 +167,7 @@ def test_a_space_may_be_missing_from_a_block(rng, build):
 def test_gmsh_and_listed_nodes(rng, build, tmp_path):
     """Vertices are given in the order of the geometry's nodes, and turn with them."""
     mesh = Mesh(rng, MIXED[3], [2, 2, 2], degree=2, bend=0.02)
-    source = 'space V = modified(3)  space L = lagrange(3, nodes = gmsh)\n'
+    source = "space V = modified(3)  space L = lagrange(3, nodes = gmsh)\n"
     blocks, orders = "", {}
     for shape in mesh.shapes:
         nodes = equispaced_nodes(shape, 2)
@@ -319,7 +319,9 @@ def test_boundary_dofs_are_those_that_show_there(rng, build, device, family, dim
 @pytest.mark.parametrize("layout", ["elementwise", "interleaved(4)"])
 def test_boundary_dofs_without_a_built_map(rng, build, layout):
     mesh = Mesh(rng, ("quad",), [3, 3], shear=0)
-    context = mesh.set(sampler(build, mesh, "lagrange(2)", 2, blocks=mesh.blocks(f"layout = {layout}")))
+    context = mesh.set(
+        sampler(build, mesh, "lagrange(2)", 2, blocks=mesh.blocks(f"layout = {layout}"))
+    )
     context.set_tag("right", mesh.side(0, 3))
     on_right = np.flatnonzero(np.isclose(context.nodes()[:, 0], 1))
     assert np.array_equal(context.boundary_dofs("right"), on_right)
@@ -355,19 +357,22 @@ operator error = (u - g)^2 * dx
 def conjugate_gradients(context, name, b):
     diagonal = context.apply(f"{name}_diagonal")
     x, residual, direction, before = 0 * b, b, 0 * b, 1
-    while np.linalg.norm(residual) > 1e-13 * np.linalg.norm(b):
-        now = residual @ (residual / diagonal)
+    for _ in range(10 * b.size):
+        if np.abs(residual).max() <= 1e-13 * np.abs(b).max():
+            return x
+        now = np.sum(residual**2 / diagonal)
         direction = residual / diagonal + now / before * direction
         image = context.apply(name, direction)
-        step, before = now / (direction @ image), now
+        step, before = now / np.sum(direction * image), now
         x, residual = x + step * direction, residual - step * image
-    return x
+    pytest.fail(f"{name} does not converge")
 
 
 def poisson_error(build, mesh, family, wavy):
     """In the L2 norm, with the boundary values of the solution's projection."""
     z = f"x[{mesh.dim - 1}]"
-    g = f"param wavy  let g = x[0]^3 - x[0] * x[1] * {z} + {z}^2 + wavy * sin(2 * x[0] + x[1] - {z})"
+    g = f"param wavy  let g = x[0]^3 - x[0] * x[1] * {z} + {z}^2"
+    g += f" + wavy * sin(2 * x[0] + x[1] - {z})"
     source = f"space V = {family}(3)" + mesh.blocks("quadrature = gauss(5)") + g + POISSON
     context = mesh.set(Context(build(source, "-O1")))
     context.set_param("wavy", wavy)
