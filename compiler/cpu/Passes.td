@@ -9,7 +9,7 @@ def LowerToLoops : Pass<"nir-lower-to-loops", "::mlir::ModuleOp"> {
     that a line stays in registers and a plane in the first-level cache. What
     outlives its loop lives in scratch, planned by liveness. Small matrices are
     unrolled, with their zeros, ones and even-odd symmetry; large ones are loops
-    over a table. The next batch's data is prefetched a few lines at a time.
+    over a table, which up to three components share. The next batch's data is prefetched a few lines at a time.
 
     A kernel's arguments become those of `nek_kernel_function`.
   }];

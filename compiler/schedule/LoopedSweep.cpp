@@ -9,6 +9,9 @@ using namespace nekc;
 using namespace nekc::schedule;
 using namespace nekc::nir;
 
+/// With their inputs and a factor, they fill sixteen registers.
+static constexpr int kMaxSums = 12;
+
 namespace {
 
 /// out = init + matrix * in
@@ -68,10 +71,13 @@ struct TermList {
 
 class LoopedSweep {
 public:
-  LoopedSweep(const StepContext &context, SweepOp op)
-      : context(context), builder(context.builder), plan(context.plans[op]),
-        whole{flat(op.getInput()), flat(op.getInit()), flat(op)},
-        written(entryCount(op.getType())) {}
+  LoopedSweep(const StepContext &context, ArrayRef<Operation *> ops)
+      : context(context), builder(context.builder),
+        plan(context.plans[cast<SweepOp>(ops[0])]),
+        written(entryCount(ops[0]->getResult(0).getType())) {
+    for (auto op : llvm::map_range(ops, llvm::CastTo<SweepOp>))
+      wholes.push_back({flat(op.getInput()), flat(op.getInit()), flat(op)});
+  }
 
   void emit(int64_t instructions) {
     int64_t total = std::max<int64_t>(plan.instructions(), 1);
@@ -82,16 +88,17 @@ public:
         for (int out : group.out)
           targets.push_back(out + static_cast<int>(shift));
       });
-      Line line = whole;
+      SmallVector<Line> lines = wholes;
       if (llvm::any_of(targets, [&](int index) { return written[index]; })) {
         initialize(targets);
-        line.init = line.out;
+        for (Line &line : lines)
+          line.init = line.out;
       }
       for (int index : targets)
         written.set(index);
       share =
           instructions * group.lineCount() * group.plan.instructions() / total;
-      emitLines(group, group.repeats, line, builder.integer(0));
+      emitLines(group, group.repeats, lines, builder.integer(0));
     }
     initialize(
         llvm::to_vector(llvm::seq<int>(static_cast<int>(written.size()))));
@@ -116,22 +123,27 @@ private:
         llvm::filter_to_vector(indices, [&](int i) { return !written[i]; });
     builder.repeat(std::ssize(fresh), [&](Value position) {
       Value index = builder.lookUp(fresh, position);
-      write(read(whole.init, index), whole.out, index);
+      for (const Line &whole : wholes)
+        write(read(whole.init, index), whole.out, index);
     });
   }
 
   void emitLines(const Group &group, ArrayRef<Group::Repeat> repeats,
-                 const Line &line, Value trip) {
+                 ArrayRef<Line> lines, Value trip) {
     if (repeats.empty())
-      return context.plain || plan.isLarge() ? emitBlocked(group, line, trip)
-                                             : emitUnrolled(group, line, trip);
+      return context.plain || plan.isLarge()
+                 ? emitBlocked(group, lines, trip)
+                 : emitUnrolled(group, lines.front(), trip);
     const Group::Repeat &repeat = repeats.front();
     builder.repeat(repeat.count, [&](Value index) {
-      Value outShift = builder.times(index, repeat.outStep);
-      emitLines(group, repeats.drop_front(),
-                {builder.shift(line.in, builder.times(index, repeat.inStep)),
-                 builder.shift(line.init, outShift),
-                 builder.shift(line.out, outShift)},
+      Value inShift = builder.times(index, repeat.inStep),
+            outShift = builder.times(index, repeat.outStep);
+      auto shifted = llvm::map_to_vector(lines, [&](const Line &line) {
+        return Line{builder.shift(line.in, inShift),
+                    builder.shift(line.init, outShift),
+                    builder.shift(line.out, outShift)};
+      });
+      emitLines(group, repeats.drop_front(), shifted,
                 builder.plus(builder.times(trip, repeat.count), index));
     });
   }
@@ -158,7 +170,7 @@ private:
     context.pacer.finish();
   }
 
-  void emitBlocked(const Group &group, const Line &line, Value trip) {
+  void emitBlocked(const Group &group, ArrayRef<Line> lines, Value trip) {
     int rows = group.matrix.rows;
     auto split = [&](int height) {
       std::vector<int> order = context.plain || !plan.isConstant
@@ -170,10 +182,12 @@ private:
           RowBlocks(group.matrix, ArrayRef(order).take_back(rows % height),
                     rows % height));
     };
-    auto best = split(context.plain ? 1 : 8);
-    if (auto low = split(4);
-        !context.plain && low.first.cost() + low.second.cost() <
-                              best.first.cost() + best.second.cost())
+    auto best = split(
+        context.plain ? 1
+                      : std::min(8, kMaxSums / static_cast<int>(lines.size())));
+    if (auto low = split(4); !context.plain && best.first.height > 4 &&
+                             low.first.cost() + low.second.cost() <
+                                 best.first.cost() + best.second.cost())
       best = std::move(low);
 
     for (const RowBlocks *blocks : {&best.first, &best.second})
@@ -183,29 +197,33 @@ private:
             group.lineCount() * blocks->count,
             share * blocks->count * blocks->height / rows);
         context.pacer.finish();
-        emitBlock(group, line, *blocks, block);
+        emitBlock(group, lines, *blocks, block);
       });
   }
 
-  void emitBlock(const Group &group, const Line &line, const RowBlocks &blocks,
-                 Value block) {
+  void emitBlock(const Group &group, ArrayRef<Line> lines,
+                 const RowBlocks &blocks, Value block) {
+    // The sums are by row, then line.
     SmallVector<Value> places, targets, sums;
     auto outs = llvm::map_to_vector(blocks.rows,
                                     [&](int row) { return group.out[row]; });
     for (int row : llvm::seq(blocks.height)) {
       places.push_back(builder.plus(builder.times(block, blocks.height), row));
       targets.push_back(builder.lookUp(outs, places[row]));
-      sums.push_back(read(line.init, targets[row]));
+      for (const Line &line : lines)
+        sums.push_back(read(line.init, targets[row]));
     }
 
     auto addColumn = [&](Value position) {
-      View scalars = line.in;
-      auto sources = llvm::map_to_vector(
-          blocks.columns,
-          [&, pitch = std::exchange(scalars.pitch, 1)](int column) {
-            return static_cast<int>(group.in[column] * pitch);
-          });
-      Value input = read(scalars, builder.lookUp(sources, position));
+      auto inputs = llvm::map_to_vector(lines, [&](const Line &line) {
+        View scalars = line.in;
+        auto sources = llvm::map_to_vector(
+            blocks.columns,
+            [&, pitch = std::exchange(scalars.pitch, 1)](int column) {
+              return static_cast<int>(group.in[column] * pitch);
+            });
+        return read(scalars, builder.lookUp(sources, position));
+      });
       // Either the packed factors of this column, or its number.
       Value column =
           plan.isConstant
@@ -220,7 +238,9 @@ private:
                 : loadMatrixEntry(builder, plan, group,
                                   builder.lookUp(blocks.rows, places[row]),
                                   column);
-        sums[row] = builder.add(sums[row], builder.multiply(input, factor));
+        for (auto [sum, input] :
+             llvm::zip(llvm::drop_begin(sums, row * lines.size()), inputs))
+          sum = builder.add(sum, builder.multiply(input, factor));
       }
     };
     if (!blocks.columns.empty()) {
@@ -230,14 +250,16 @@ private:
                          builder.loadIndex(starts, builder.plus(block, 1)),
                          sums, addColumn);
     }
-    for (auto [target, sum] : llvm::zip_equal(targets, sums))
-      write(sum, line.out, target);
+    for (auto [index, sum] : llvm::enumerate(sums))
+      write(sum, lines[index % lines.size()].out,
+            targets[index / lines.size()]);
   }
 
   const StepContext &context;
   LaneBuilder &builder;
   const SweepPlan &plan;
-  Line whole;
+  /// One for each sweep.
+  SmallVector<Line> wholes;
   BitVector written;
   /// The present group's part of the sweep's instructions.
   int64_t share = 0;
@@ -245,14 +267,15 @@ private:
 
 } // namespace
 
-void schedule::emitLoopedSweep(const StepContext &context, SweepOp op,
-                               int64_t instructions) {
+void schedule::emitLoopedSweeps(const StepContext &context,
+                                const Schedule::Step &step) {
+  auto op = cast<SweepOp>(step.ops[0]);
   // One short loop compiles much faster than one for each group.
   if (context.plain && context.plans[op].isConstant && !op.getAxis())
     return context.builder.repeat(entryCount(op.getType()), [&](Value entry) {
       emitSweepEntry(context, op, entry);
     });
-  LoopedSweep(context, op).emit(instructions);
+  LoopedSweep(context, step.ops).emit(step.instructions);
 }
 
 void schedule::emitSweepEntry(const StepContext &context, SweepOp op,

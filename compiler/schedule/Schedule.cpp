@@ -12,6 +12,9 @@ static constexpr int64_t kMaxUnrolledLoop = 220;
 /// A costlier pointwise function gains nothing from sharing a sweep's line.
 static constexpr int64_t kMaxInlinedPointwise = 48;
 
+/// Four rows of each, their inputs and a factor fill sixteen registers.
+static constexpr size_t kMaxSiblings = 3;
+
 using Ops = ArrayRef<Operation *>;
 
 static SmallVector<int64_t> shapeOf(Operation *op) {
@@ -23,23 +26,39 @@ static std::optional<uint32_t> sweptAxis(Operation *op) {
   return sweep ? sweep.getAxis() : std::nullopt;
 }
 
-/// Of the operations that are ready, takes a sweep along the last one's axis,
-/// so that they share a line, or else the first.
-static SmallVector<Operation *> orderByAxis(Ops ops) {
+/// Whether two sweeps loop over one table in the same way, as those of a
+/// function's components do.
+static bool areSiblings(Operation *a, Operation *b, SweepPlans &plans) {
+  auto first = dyn_cast_if_present<SweepOp>(a), second = dyn_cast<SweepOp>(b);
+  return first && second && first.getTable() == second.getTable() &&
+         a->getOperandTypes() == b->getOperandTypes() &&
+         first.getType() == second.getType() &&
+         a->getAttrDictionary() == b->getAttrDictionary() &&
+         plans[first].isLarge() && plans[second].isLarge();
+}
+
+/// Of the operations that are ready, takes a sibling of the last sweep; or one
+/// along its axis, so that they share a line; or else the first.
+static SmallVector<Operation *> orderByAxis(Ops ops, SweepPlans &plans) {
   SmallVector<Operation *> waiting(ops), ordered;
   DenseSet<Operation *> pending(llvm::from_range, ops);
-  std::optional<uint32_t> axis;
+  Operation *last = nullptr;
   while (!waiting.empty()) {
     auto rank = [&](Operation *op) {
       if (llvm::any_of(op->getOperands(), [&](Value operand) {
             return pending.contains(operand.getDefiningOp());
           }))
-        return 2;
-      return isa<SweepOp>(op) && sweptAxis(op) == axis ? 0 : 1;
+        return 3;
+      if (areSiblings(last, op, plans))
+        return 0;
+      return isa<SweepOp>(op) &&
+                     sweptAxis(op) == (last ? sweptAxis(last) : std::nullopt)
+                 ? 1
+                 : 2;
     };
     auto *next = std::ranges::min_element(waiting, {}, rank);
     if (isa<SweepOp>(*next))
-      axis = sweptAxis(*next);
+      last = *next;
     ordered.push_back(*next);
     pending.erase(*next);
     waiting.erase(next);
@@ -110,15 +129,14 @@ private:
       addStep(ops);
     } else {
       forEachRun(
-          orderByAxis(ops),
+          orderByAxis(ops, plans),
           [&](Operation *op) {
             return hasOwnLoops(op) ? 0 : std::ssize(shapeOf(op));
           },
           [&](Ops run, int64_t rank) {
             if (rank > 0)
               return nest(run, 0, 1);
-            for (Operation *op : run)
-              addAlone(op);
+            addWithOwnLoops(run);
           });
     }
   }
@@ -165,6 +183,24 @@ private:
     body();
     open.pop_back();
     schedule.loops[index].lastStep = schedule.steps.size() - 1;
+  }
+
+  /// Siblings share a step, and so each load from their table.
+  void addWithOwnLoops(Ops ops) {
+    while (!ops.empty()) {
+      size_t count = 1;
+      while (count < ops.size() && areSiblings(ops[0], ops[count], plans) &&
+             llvm::none_of(
+                 ops[count]->getOperands(),
+                 [&](Value operand) {
+                   return llvm::is_contained(ops.take_front(count),
+                                             operand.getDefiningOp());
+                 }))
+        ++count;
+      count = llvm::divideCeil(count, llvm::divideCeil(count, kMaxSiblings));
+      addStep(ops.take_front(count), /*hasOwnLoops=*/true);
+      ops = ops.drop_front(count);
+    }
   }
 
   /// One operation in loops of its own.

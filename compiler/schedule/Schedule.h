@@ -17,8 +17,8 @@ struct Schedule {
     nir::IterateOp iteration = {};
   };
 
-  /// Straight-line code, unrolled along the axes that no loop runs over; or a
-  /// single sweep that has loops of its own.
+  /// Straight-line code, unrolled along the axes that no loop runs over; or
+  /// sweeps that have loops of their own, over one table.
   struct Step {
     /// Indices of the enclosing loops, outermost first.
     llvm::SmallVector<size_t> loops;

@@ -25,8 +25,7 @@ static void emitStep(const StepContext &context, const Schedule::Step &step,
                      const Nest &nest) {
   context.builder.setLoc(step.ops.front()->getLoc());
   if (step.hasOwnLoops)
-    return emitLoopedSweep(context, cast<nir::SweepOp>(step.ops[0]),
-                           step.instructions);
+    return emitLoopedSweeps(context, step);
   context.pacer.begin(nest.trip, nest.trips, step.instructions);
   emitStraightLine(context, step, nest.indices);
   context.pacer.finish();

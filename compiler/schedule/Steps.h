@@ -33,9 +33,9 @@ mlir::Value isLive(const StepContext &context, nir::IterateOp iteration);
 void emitStraightLine(const StepContext &context, const Schedule::Step &step,
                       llvm::ArrayRef<mlir::Value> indices);
 
-/// A whole sweep, from scratch to scratch. It does its own pacing.
-void emitLoopedSweep(const StepContext &context, nir::SweepOp op,
-                     int64_t instructions);
+/// A step with loops of its own, from scratch to scratch. It does its own
+/// pacing.
+void emitLoopedSweeps(const StepContext &context, const Schedule::Step &step);
 
 /// One entry of a sweep's result, by a loop over the terms that a table lists
 /// for it. The sweep's table must be constant.
