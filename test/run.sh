@@ -14,6 +14,7 @@ case $* in
 esac
 
 source "$root/test/packages.sh"
+require_packages libgmsh-dev python3-meshio
 require_cuda_toolkit "$root/build/cuda"
 "$root/test/build.sh"
 [[ $* == --sanitize ]] && exec "$root/test/sanitize.sh"

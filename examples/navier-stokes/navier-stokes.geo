@@ -1,0 +1,3 @@
+DefineConstant[cells = 8];
+side = 2 * Pi;
+Include "../common/periodic.geo";
