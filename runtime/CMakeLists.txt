@@ -18,6 +18,8 @@ add_library(nek SHARED
   src/CudaDriver.cpp
   src/Curve.cpp
   src/Device.cpp
+  src/Exchanges.cpp
+  src/FaceSet.cpp
   src/Fork.c
   src/Geometry.cpp
   src/Layout.cpp
@@ -25,16 +27,19 @@ add_library(nek SHARED
   src/MeshApi.cpp
   src/Module.cpp
   src/Numbering.cpp
+  src/Overlap.cpp
   src/Part.cpp
   src/Pattern.cpp
   src/Periodic.cpp
   src/Plan.cpp
   src/Positions.cpp
+  src/Probe.cpp
   src/Reduction.cpp
   src/Region.cpp
   src/Repeats.cpp
   src/Scatter.cpp
   src/Shares.cpp
+  src/Stages.cpp
   src/State.cpp
   src/Team.cpp
   src/Turns.cpp)

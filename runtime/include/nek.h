@@ -56,8 +56,8 @@ int nek_set_map(nek_context *context, const char *block, const char *space,
 int nek_set_vertices(nek_context *context, const char *block,
                      const int64_t *vertices, int64_t count);
 
-/* The block's last n_ghosts elements are only neighbours. Their faces are never
-   boundary. */
+/* The block's last n_ghosts elements are only neighbours. They add nothing to
+   y, and their faces are never boundary. */
 int nek_set_ghosts(nek_context *context, const char *block, int64_t n_ghosts);
 
 /* Names some faces, once all blocks have their vertices. `vertices` is
@@ -141,6 +141,14 @@ int nek_apply(nek_context *context, const char *name, const void *x, void *y);
 /* y += A(x). */
 int nek_apply_add(nek_context *context, const char *name, const void *x,
                   void *y);
+
+/* nek_apply, or with `add` nek_apply_add, in two halves that give the same
+   bits. The first reads no entry of x that a ghost has, so those may arrive
+   while it runs. Until the second, leave y and the rest of x alone, and call no
+   setter. */
+int nek_apply_begin(nek_context *context, const char *name, const void *x,
+                    void *y, int add);
+int nek_apply_end(nek_context *context, const char *name);
 
 /* A factor of -1, 0 or 1 for each entry of the block's map: an element's local
    DoF is the global one times its sign. A new map has none. */

@@ -15,8 +15,8 @@ bool Access::isMapped() const {
 }
 
 bool Access::hasSigns(const Region &region) const {
-  return constraints ||
-         (treatment != Signs::Ignored && region.signs(layout.space));
+  return constraints || (treatment != Signs::Ignored &&
+                         state.signs(layout.space, region.block()).bytes() > 0);
 }
 
 Key Access::key(const Region &region) const {
@@ -56,15 +56,16 @@ int64_t Access::describe(nek_array &argument, const Region &region,
                          Caches &caches, Holdings &holdings) const {
   const int64_t space = layout.space, valueBytes = state.module.value_bytes;
   argument.stride = layout.stride();
-  if (!isMapped())
+  const bool isSelected = region.needsOwnMap(space);
+  if (!isMapped() && !isSelected)
     return (layout.offset + state.blockOffset(space, region.block())) *
            valueBytes;
 
   auto hold = [&](Cache<Buffer> &cache, const Key &key, const auto &make) {
     return holdings.emplace_back(cache.get(key, make)).get();
   };
-  argument.map = region.map(space);
-  if (!argument.map || layout.isInterlaced) {
+  argument.map = state.map(space, region.block()).data<int32_t>();
+  if (!argument.map || layout.isInterlaced || isSelected) {
     Key mapKey = region.key(space);
     mapKey.push_back(layout.step());
     const Buffer *map =
@@ -72,7 +73,8 @@ int64_t Access::describe(nek_array &argument, const Region &region,
     argument.map = map->data<int32_t>();
   }
 
-  if (hasSigns(region) && (constraints || treatment == Signs::Squared)) {
+  if (hasSigns(region) &&
+      (constraints || treatment == Signs::Squared || isSelected)) {
     const Buffer *signs = hold(caches.signs, key(region), [&] {
       return Buffer::copyOf(state.device, readSigns(region));
     });
@@ -80,7 +82,7 @@ int64_t Access::describe(nek_array &argument, const Region &region,
     if (constraints)
       argument.signs_stride = region.count() * region.localDofs(space);
   } else if (hasSigns(region)) {
-    argument.signs = region.signs(space);
+    argument.signs = state.signs(space, region.block()).data<int8_t>();
   }
   return layout.offset * valueBytes;
 }

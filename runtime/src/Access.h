@@ -21,7 +21,7 @@ public:
   Access(const State &state, const Layout &layout, Signs treatment,
          const Constraints *constraints = nullptr);
 
-  /// Whether kernels go through a map, the caller's or a generated one.
+  /// Whether all kernels go through a map, the caller's or a generated one.
   bool isMapped() const;
 
   /// Sets the argument's stride, map and signs. Gives the offset of its data

@@ -194,6 +194,18 @@ int nek_apply_add(nek_context *context, const char *name, const void *x,
   return apply(__func__, context, name, x, y, /*add=*/true);
 }
 
+int nek_apply_begin(nek_context *context, const char *name, const void *x,
+                    void *y, int add) {
+  return guard(__func__, context, [&] {
+    context->plan(name).beginApply(static_cast<const std::byte *>(x),
+                                   static_cast<std::byte *>(y), add != 0);
+  });
+}
+
+int nek_apply_end(nek_context *context, const char *name) {
+  return guard(__func__, context, [&] { context->plan(name).endApply(); });
+}
+
 int nek_csr_size(nek_context *context, const char *name, int64_t *rows,
                  int64_t *columns, int64_t *nonzeros) {
   return guardUncaptured(__func__, context, [&] {

@@ -11,6 +11,7 @@
 #include "Plan.h"
 #include "State.h"
 
+#include <deque>
 #include <new>
 #include <unordered_map>
 
@@ -18,7 +19,6 @@ struct nek_context {
   nek_context(const nek_module &module, const char *deviceName)
       : module(module), device(nek::Device::open(module, deviceName)),
         state(module, *device) {
-    plans.reserve(module.n_operators);
     for (const nek_operator &op :
          nek::view(module.operators, module.n_operators))
       plans.emplace_back(state, caches, op);
@@ -32,7 +32,8 @@ struct nek_context {
   std::unique_ptr<nek::Device> device;
   nek::State state;
   nek::Caches caches;
-  std::vector<nek::Plan> plans;
+  /// They cannot move.
+  std::deque<nek::Plan> plans;
   /// What nek_malloc gave, by address.
   std::unordered_map<const void *, nek::Buffer> allocations;
 };
@@ -69,9 +70,8 @@ template <typename Body>
 int guardUncaptured(const char *call, const nek_context *context, Body body) {
   return guard(call, context, [&] {
     if (context->device->isCapturing())
-      fail(NEK_ERROR_CAPTURE,
-           "the stream is being captured, and a graph can "
-           "hold only nek_apply, nek_apply_add and nek_csr_values");
+      fail(NEK_ERROR_CAPTURE, "the stream is being captured, and a graph can "
+                              "hold only applications and nek_csr_values");
     body();
   });
 }

@@ -2,6 +2,8 @@
 
 #include "Application.h"
 
+#include "Error.h"
+
 #include <utility>
 
 namespace nek {
@@ -67,6 +69,9 @@ void Application::arrange(std::span<const Part> all, const Pattern *pattern) {
 
   while (accumulators.size() > accumulatorCount)
     accumulators.pop_back();
+  // A GPU's scatter plan gives the same bits in any order.
+  halves = divideAtGhosts(state, op, parts,
+                          !accumulators.empty() && !state.device.isGpu);
 }
 
 void Application::bindInputs() {
@@ -81,11 +86,11 @@ void Application::bindInputs() {
 
 void Application::bindTerms() {
   int64_t offset = 0;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    for (Call::Port &port : calls[i].outputs)
+  for (size_t i = 0; i < parts.size(); ++i)
+    for (Call::Port &port : calls[i].outputs) {
       port.offset = offset * state.module.value_bytes;
-    offset += parts[i].region().count();
-  }
+      offset += parts[i].region().count();
+    }
 }
 
 void Application::markUnwritten(int64_t offset, int64_t size, int64_t written) {
@@ -102,6 +107,23 @@ int64_t Application::writtenElements(int64_t block) const {
   return 0;
 }
 
+const int32_t *Application::matrixPlaces(size_t part) {
+  const Region &region = parts[part].region();
+  const int64_t entries = matrixEntries(state.module, op, region.block());
+  if (state.elementCount(region.block()) * entries > kMaxIndices)
+    fail(NEK_ERROR_UNSUPPORTED, "the matrices of operator `", op.name,
+         "` on block `", state.module.blocks[region.block()].name,
+         "` have more than ", kMaxIndices,
+         " entries, which is the most that `ds` can add to; split the mesh");
+  Key key = region.key();
+  key.push_back(entries);
+  Holdings &holdings = calls[part].holdings;
+  holdings.push_back(caches.places.get(key, [&] {
+    return Buffer::copyOf(state.device, region.places(entries, 1));
+  }));
+  return holdings.back()->data<int32_t>();
+}
+
 void Application::bindElementMatrices() {
   for (int64_t block = 0; block < state.module.n_blocks; ++block) {
     const int64_t offset = matrixOffset(state, op, block);
@@ -113,7 +135,10 @@ void Application::bindElementMatrices() {
     for (Call::Port &port : calls[i].outputs) {
       port.offset = matrixOffset(state, op, parts[i].declared.block) *
                     state.module.value_bytes;
-      calls[i].arguments[port.argument].add = add;
+      nek_array &output = calls[i].arguments[port.argument];
+      output.add = add || !isMain(parts[i].declared);
+      if (parts[i].region().selection())
+        output.map = matrixPlaces(i);
     }
 }
 
@@ -207,8 +232,9 @@ void Application::bindFunction(const Access &access, size_t position) {
       const Region &region = parts[i].region();
       nek_array &output = calls[i].arguments[port.argument];
       port.offset = access.describe(output, region, caches, calls[i].holdings);
-      output.add = add;
-      if (!output.map)
+      output.add = add || !isMain(parts[i].declared);
+      // A selection's own map names each entry once, so any order will do.
+      if (!access.isMapped())
         continue;
       outputs[i] = &output;
       terms[i] = {parts[i].split(), region.localDofs(space),
@@ -230,19 +256,27 @@ void Application::bindFunctions() {
     bindFunction(outputs[position], position);
 }
 
-void Application::run(const std::byte *x, std::byte *y) {
-  for (const Range &range : unwritten)
-    state.device.zero(y + range.offset, range.bytes);
-  for (const Accumulator &accumulator : accumulators)
-    accumulator.beforeAll(y);
-  for (size_t i = 0; i < parts.size(); ++i) {
-    if (parts[i].region().count() > 0) {
-      calls[i].aim(x, y);
-      parts[i].launch(parts[i].kernels.apply, calls[i]);
-    }
+void Application::run(const std::byte *x, std::byte *y, Work work) {
+  if (work != Work::Late) {
+    for (const Range &range : unwritten)
+      state.device.zero(y + range.offset, range.bytes);
     for (const Accumulator &accumulator : accumulators)
-      accumulator.afterPart(y, i);
+      accumulator.beforeAll(y);
   }
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const nek_kernel &kernel = parts[i].kernels.apply;
+    calls[i].aim(x, y);
+    if (work == Work::All)
+      parts[i].launch(kernel, calls[i]);
+    else
+      parts[i].launch(kernel, calls[i],
+                      work == Work::Early ? halves[i].early : halves[i].late);
+    if (work != Work::Early)
+      for (const Accumulator &accumulator : accumulators)
+        accumulator.afterPart(y, i);
+  }
+  if (work == Work::Early)
+    return;
   if (constraints && op.result == NEK_RESULT_FUNCTIONS)
     constraints->passOn(state.device, x, y);
   else if (constraints)

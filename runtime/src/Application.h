@@ -5,7 +5,7 @@
 
 #include "Accumulator.h"
 #include "Additions.h"
-#include "Part.h"
+#include "Overlap.h"
 #include "Pattern.h"
 
 namespace nek {
@@ -22,8 +22,12 @@ public:
   /// elements' terms, part by part.
   void arrange(std::span<const Part> parts, const Pattern *pattern);
 
+  /// The early work reads no entry of x that a ghost has, and the late work is
+  /// the rest.
+  enum class Work : uint8_t { All, Early, Late };
+
   /// Only clears memory and launches kernels.
-  void run(const std::byte *x, std::byte *y);
+  void run(const std::byte *x, std::byte *y, Work work);
 
 private:
   /// Bytes of y.
@@ -35,6 +39,8 @@ private:
   void bindInputs();
   void bindTerms();
   void bindElementMatrices();
+  /// The map through which a selected part adds to element matrices.
+  const int32_t *matrixPlaces(size_t part);
   void bindSparseMatrix(const Pattern &pattern);
   void bindFunctions();
   void bindFunction(const Access &access, size_t position);
@@ -57,8 +63,9 @@ private:
   bool add;
 
   std::span<const Part> parts;
-  /// By part.
+  /// These two are by part.
   std::vector<Call> calls;
+  std::vector<Halves> halves;
   std::vector<Range> unwritten;
   /// The first `accumulatorCount` are in use.
   std::vector<Accumulator> accumulators;

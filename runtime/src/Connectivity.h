@@ -83,6 +83,16 @@ public:
   /// vectors on them compare as they are.
   bool isTranslate(Entity face, const Positions &positions) const;
 
+  /// Calls `visit` on the cell across each of this one's faces that has any.
+  /// That may repeat, and may be the cell itself.
+  template <typename Visit>
+  void forEachNeighbour(Cell cell, Visit visit) const {
+    const int64_t count = std::ssize(faces.entities.on(cells.blockOf(cell)));
+    for (int64_t face = 0; face < count; ++face)
+      if (faces.isLinked({cell, face}))
+        visit(faces[{cell, face}].target.cell());
+  }
+
   /// Whether one of them is in more than one place, as in a periodic mesh.
   bool hasRepeated(const Vertices &vertices) const {
     return !repeated.empty() && std::ranges::any_of(vertices, [&](Vertex v) {

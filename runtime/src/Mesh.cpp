@@ -11,11 +11,16 @@ namespace nek {
 Mesh::Mesh(State &state)
     : state(state), blocks(state.module.n_blocks), ghosts(blocks.size()) {}
 
+void Mesh::touch() noexcept {
+  state.restructure();
+  changedAt = state.revision();
+}
+
 void Mesh::forgetConnectivity() noexcept {
   known.reset();
   for (auto &[name, tag] : tags)
     tag.faces.reset();
-  state.restructure();
+  touch();
 }
 
 void Mesh::unset(int64_t block) noexcept {
@@ -61,7 +66,7 @@ void Mesh::setGhosts(int64_t block, int64_t count) {
          elements, ", the elements of block `", state.module.blocks[block].name,
          "`");
   ghosts[block] = count;
-  state.restructure();
+  touch();
 }
 
 bool Mesh::isGhost(Cell cell) const {
@@ -92,7 +97,7 @@ void Mesh::setTag(const char *name, int64_t faceCount, const int64_t *vertices,
   Tag tag = {std::vector(vertices, vertices + count), width, {}};
   tag.faces = findFaces(name, tag);
   tags.insert_or_assign(name, std::move(tag));
-  state.restructure();
+  touch();
 }
 
 std::vector<Entity> Mesh::findFaces(const char *name, const Tag &tag) const {

@@ -10,6 +10,10 @@
 
 namespace nek {
 
+/// Counts changes. Whatever was computed at one revision is stale once
+/// something that it read has a later one.
+using Revision = int64_t;
+
 /// Setters check before they change anything, and then restructure the state.
 class Mesh {
 public:
@@ -30,6 +34,9 @@ public:
                              std::span<const double> coordinates) const;
   /// [element][node]: where the caller lists each node of the geometry.
   void nodeOrder(int64_t block, int32_t *order, int64_t count) const;
+
+  /// When the vertices, the ghosts or a tag last changed.
+  Revision revision() const { return changedAt; }
 
   /// The block's last so many elements are ghosts.
   int64_t ghostCount(int64_t block) const { return ghosts[block]; }
@@ -56,12 +63,14 @@ private:
   std::vector<Entity> findFaces(const char *name, const Tag &tag) const;
   void requireNothingOn(int64_t block) const;
   void forgetConnectivity() noexcept;
+  void touch() noexcept;
 
   State &state;
   /// By block.
   std::vector<BlockVertices> blocks;
   std::vector<int64_t> ghosts;
   std::map<std::string, Tag, std::less<>> tags;
+  Revision changedAt = 0;
   mutable std::unique_ptr<const Connectivity> known;
 };
 

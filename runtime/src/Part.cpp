@@ -17,6 +17,11 @@ int64_t Part::workPerElement() const {
     if (slot.kind == NEK_SLOT_INPUT || slot.kind == NEK_SLOT_OUTPUT ||
         slot.kind == NEK_SLOT_FIELD)
       work += localValues(module, declared.block, view(&slot.index, 1));
+    if (slot.kind == NEK_SLOT_TRACES || slot.kind == NEK_SLOT_OWN_TRACES ||
+        slot.kind == NEK_SLOT_NEIGHBOUR_TRACES)
+      work += module.blocks[declared.block].n_faces *
+              module.exchanges[slot.index].n_points *
+              module.exchanges[slot.index].n_components;
   }
   return work;
 }
@@ -30,7 +35,7 @@ Split Part::divide() const {
 }
 
 void Part::arrange() {
-  elements = Region(state, declared);
+  elements = Region(state, caches, declared);
   const Split fresh = divide();
   // New memory, for the threads that will use it to touch first.
   if (fresh.count != division.count || fresh.ranges != division.ranges) {
@@ -40,19 +45,79 @@ void Part::arrange() {
   division = fresh;
   stored.resize(state.device, roundUp(fresh.count, kernels.apply.width),
                 kernels.stored_values * state.module.value_bytes);
+  gatherCoordinates();
   setup = bind(kernels.setup);
+  if (isFixed())
+    fixed = bind(kernels.apply);
+}
+
+void Part::gatherCoordinates() {
+  const int64_t block = declared.block;
+  if (!elements.selection() ||
+      gatheredAt >=
+          std::max(state.coordinatesRevision(block), state.mesh.revision()))
+    return;
+  coordinates.assign(
+      state.device,
+      elements.rowsOf(HostView<double>(state.device, state.coordinates(block)),
+                      state.module.blocks[block].n_nodes * state.module.dim));
+  gatheredAt = state.revision();
+}
+
+bool Part::isStale(const nek_kernel &kernel) const {
+  if (storedAt == 0 ||
+      (elements.selection() && state.mesh.revision() > storedAt))
+    return true;
+  return std::ranges::any_of(slotsOf(kernel), [&](const nek_slot &slot) {
+    const bool readsTraces =
+        slot.kind == NEK_SLOT_FIXED_TRACES || slot.kind == NEK_SLOT_OWN_TRACES;
+    return state.revision(slot, declared.block) > storedAt ||
+           (readsTraces && exchanges.writtenAt(slot.index) > storedAt);
+  });
 }
 
 void Part::setUp() {
-  auto hasChanged = [&](const nek_slot &slot) {
-    return state.revision(slot, declared.block) > storedAt;
-  };
-  if (elements.count() == 0 || !kernels.setup.name ||
-      (storedAt != 0 &&
-       std::ranges::none_of(slotsOf(kernels.setup), hasChanged)))
+  gatherCoordinates();
+  if (!isStale(kernels.setup) && !(isFixed() && isStale(kernels.apply)))
     return;
-  launch(kernels.setup, setup);
+  if (kernels.setup.name)
+    launch(kernels.setup, setup);
+  if (isFixed()) {
+    launch(kernels.apply, fixed);
+    for (const nek_slot &slot : slotsOf(kernels.apply))
+      if (slot.kind == NEK_SLOT_TRACES)
+        exchanges.markWritten(slot.index);
+  }
   storedAt = state.revision();
+}
+
+void Part::launch(const nek_kernel &kernel, Call &call,
+                  std::span<const Stretch> stretches) const {
+  if (stretches.empty())
+    return;
+  state.device.team.run(division.ranges, [&](int64_t range) {
+    for (const Stretch &stretch : stretches) {
+      const int64_t begin = std::max(stretch.begin, division.begin(range));
+      const int64_t end = std::min(stretch.end, division.begin(range + 1));
+      if (begin < end)
+        state.device.launch(kernel, call.arguments.data(), begin, end, range);
+    }
+  });
+}
+
+std::shared_ptr<const Buffer> Part::sidesOf(int64_t faceSet) const {
+  Key key = elements.key();
+  append(key, {faceSet, state.mesh.revision()});
+  return caches.sides.get(key, [&] {
+    const std::vector<int8_t> sides = elements.rowsOf<int8_t>(
+        FaceSet::of(state, caches, faceSet, declared.block)->sides,
+        state.module.blocks[declared.block].n_faces);
+    Buffer buffer;
+    buffer.assignReals(state.device,
+                       std::vector<double>(sides.begin(), sides.end()),
+                       state.module.value_bytes);
+    return buffer;
+  });
 }
 
 Call Part::bind(const nek_kernel &kernel) const {
@@ -85,7 +150,18 @@ Call Part::bind(const nek_kernel &kernel) const {
       argument.data = state.param(slot.index);
       break;
     case NEK_SLOT_COORDINATES:
-      argument.data = elements.coordinates();
+      argument.data = elements.selection()
+                          ? coordinates.data()
+                          : state.coordinates(declared.block).data();
+      break;
+    case NEK_SLOT_SIDES:
+      argument.data = call.holdings.emplace_back(sidesOf(slot.index))->data();
+      break;
+    case NEK_SLOT_TRACES:
+    case NEK_SLOT_OWN_TRACES:
+    case NEK_SLOT_NEIGHBOUR_TRACES:
+    case NEK_SLOT_FIXED_TRACES:
+      argument = exchanges.describe(slot, elements, call.holdings);
       break;
     case NEK_SLOT_STORED:
       argument.data = stored.data();

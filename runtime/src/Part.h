@@ -3,7 +3,7 @@
 #ifndef NEK_RUNTIME_PART_H
 #define NEK_RUNTIME_PART_H
 
-#include "Access.h"
+#include "Exchanges.h"
 #include "Split.h"
 
 namespace nek {
@@ -31,27 +31,29 @@ struct Call {
 
 class Part {
 public:
-  Part(const State &state, Caches &caches, const nek_operator &op,
-       const nek_part &declared)
+  Part(const State &state, Caches &caches, Exchanges &exchanges,
+       const nek_operator &op, const nek_part &declared)
       : declared(declared), kernels(state.device.kernelsOf(declared)),
-        state(state), caches(caches), op(op) {}
+        state(state), caches(caches), exchanges(exchanges), op(op) {}
 
   /// Follows a change of the state's structure.
   void arrange();
 
-  /// Fills the stored data, if something that it depends on has changed.
+  /// Fills the stored data, and writes the fixed traces if this part has that
+  /// stage, once something that they depend on has changed.
   void setUp();
 
   /// The arguments, with inputs and outputs left to describe: their ports have
   /// no offset yet. There are none for a part without elements.
   Call bind(const nek_kernel &kernel) const;
 
-  /// Runs a kernel on all elements, each thread on its range.
+  /// Runs a kernel on some elements, each thread on those in its range.
+  void launch(const nek_kernel &kernel, Call &call,
+              std::span<const Stretch> stretches) const;
+  /// On all of them.
   void launch(const nek_kernel &kernel, Call &call) const {
-    state.device.team.run(division.ranges, [&](int64_t range) {
-      state.device.launch(kernel, call.arguments.data(), division.begin(range),
-                          division.begin(range + 1), range);
-    });
+    const Stretch whole = {0, elements.count()};
+    launch(kernel, call, view(&whole, whole.end > 0 ? 1 : 0));
   }
 
   /// The function behind a port of the apply kernel, by its place among these.
@@ -68,13 +70,24 @@ private:
   /// The values that the apply kernel moves for one element.
   int64_t workPerElement() const;
   Split divide() const;
+  bool isFixed() const { return declared.stage == NEK_STAGE_FIXED_TRACES; }
+  /// Whether something that a kernel reads has changed since the set-up.
+  bool isStale(const nek_kernel &kernel) const;
+  void gatherCoordinates();
+  std::shared_ptr<const Buffer> sidesOf(int64_t faceSet) const;
 
   const State &state;
   Caches &caches;
+  Exchanges &exchanges;
   const nek_operator &op;
   Region elements;
   Split division;
   Call setup;
+  /// Of the apply kernel, in the stage of fixed traces.
+  Call fixed;
+  /// Of a selection's elements, and when they were gathered.
+  Buffer coordinates;
+  Revision gatheredAt = 0;
   Buffer stored;
   /// When set-up last ran on this split; 0 for never.
   Revision storedAt = 0;

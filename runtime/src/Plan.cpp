@@ -16,14 +16,11 @@ static bool overlap(std::span<const std::byte> a,
 
 Plan::Plan(const State &state, Caches &caches, const nek_operator &op)
     : state(state), device(state.device), caches(caches), op(op),
+      stages(state, caches, op),
       modes{{{Application(state, caches, op, /*add=*/false)},
              {Application(state, caches, op, /*add=*/true)},
              {Application(state, caches, op, /*add=*/false)}}},
-      sum(device, state.module.value_bytes), repeats(state, caches, op) {
-  parts.reserve(op.n_parts);
-  for (const nek_part &part : partsOf(op))
-    parts.emplace_back(state, caches, op, part);
-}
+      sum(device, state.module.value_bytes), repeats(state, caches, op) {}
 
 int64_t Plan::inputSize() const { return vectorSize(state, inputsOf(op)); }
 
@@ -31,7 +28,7 @@ int64_t Plan::outputSize() const { return nek::outputSize(state, op); }
 
 void Plan::findBoundFields() {
   boundFields.clear();
-  for (const Part &part : parts)
+  for (const Part &part : stages.all())
     for (const nek_kernel *kernel : {&part.kernels.setup, &part.kernels.apply})
       for (const nek_slot &slot : slotsOf(*kernel))
         if (slot.kind == NEK_SLOT_FIELD && state.isBound(slot.index))
@@ -41,12 +38,25 @@ void Plan::findBoundFields() {
                    state.functionSize(slot.index) * state.module.value_bytes));
 }
 
+void Plan::requireNoMapsAtInverseMass() const {
+  if (op.inverse_mass == 0)
+    return;
+  for (int64_t function : op.inverse_mass > 0 ? outputsOf(op) : inputsOf(op))
+    if (const int64_t space = state.module.functions[function].space;
+        state.isMapped(space))
+      fail(NEK_ERROR_ARGUMENT, "operator `", op.name,
+           "` inverts each element's mass matrix, but space `",
+           state.module.spaces[space],
+           "` has a map; `inverse_mass` needs a space without one");
+}
+
 void Plan::arrange() {
+  requireNoMapsAtInverseMass();
+  stages.arrange();
   int64_t terms = 0;
-  for (Part &part : parts) {
-    part.arrange();
-    terms += part.region().count();
-  }
+  for (const Part &part : stages.all())
+    if (part.declared.stage == NEK_STAGE_OUTPUT)
+      terms += part.region().count();
   xSize = inputSize();
   ySize = outputSize();
   if (op.result == NEK_RESULT_NUMBER)
@@ -62,9 +72,8 @@ void Plan::update() {
   if (arrangedAt != state.structureRevision())
     arrange();
   findBoundFields();
-  for (Part &part : parts)
-    part.setUp();
-  repeats.measure();
+  stages.setUp();
+  repeats.measure(stages);
   updatedAt = state.revision();
 }
 
@@ -83,7 +92,7 @@ const Pattern &Plan::pattern() {
          "...)`");
   std::vector<Region> regions;
   for (const nek_part &part : partsOf(op))
-    regions.emplace_back(state, part);
+    regions.emplace_back(state, caches, part);
   const Key key = Pattern::keyOf(state, op, regions);
   sparsity = caches.patterns.get(
       key, [&] { return Pattern(state, op, regions, key); });
@@ -95,8 +104,10 @@ void Plan::prepare(ModeId id) {
   const bool isStale = mode.arrangedAt != state.structureRevision();
   const Pattern *sparse = isStale && id == kAssemble ? &pattern() : nullptr;
   update();
+  // Not in `update`, which may run when only some blocks have moved.
+  stages.checkPeriodicFaces();
   if (isStale)
-    mode.application.arrange(parts, sparse);
+    mode.application.arrange(stages.applied(), sparse);
   mode.arrangedAt = state.structureRevision();
   mode.preparedAt = state.revision();
 }
@@ -140,20 +151,53 @@ void Plan::checkVectors(const std::byte *x, const std::byte *y,
            op.name, "` reads");
 }
 
-void Plan::apply(const std::byte *x, std::byte *y, bool add) {
+Plan::Pending Plan::start(const std::byte *x, std::byte *y, bool add) {
+  if (pending && pending->revision == state.revision())
+    fail(NEK_ERROR_ARGUMENT, "an application of operator `", op.name,
+         "` has begun; call nek_apply_end first");
   const ModeId id = add ? kAdd : kOverwrite;
   const bool isCapturing = begin(id);
   checkVectors(x, y, "y", ySize);
   if (isCapturing)
     capturedAt = state.structureRevision();
+  pending.reset();
+  return {x, y, id, state.revision()};
+}
 
+void Plan::run(const Pending &application, Application::Work work) {
+  const auto &[x, y, mode, revision] = application;
   const bool isNumber = op.result == NEK_RESULT_NUMBER;
-  modes[id].application.run(x, isNumber ? sum.terms() : y);
-  if (isNumber)
-    sum.run(y, add);
-  if (op.result == NEK_RESULT_DIAGONAL)
+  modes[mode].application.run(x, isNumber ? sum.terms() : y, work);
+  if (work != Application::Work::Early && isNumber)
+    sum.run(y, mode == kAdd);
+  if (work != Application::Work::Early && op.result == NEK_RESULT_DIAGONAL)
     repeats.addTo(y);
   device.finish();
+}
+
+void Plan::apply(const std::byte *x, std::byte *y, bool add) {
+  run(start(x, y, add), Application::Work::All);
+}
+
+void Plan::beginApply(const std::byte *x, std::byte *y, bool add) {
+  const Pending application = start(x, y, add);
+  run(application, Application::Work::Early);
+  pending = application;
+}
+
+void Plan::endApply() {
+  if (!pending)
+    fail(NEK_ERROR_ARGUMENT, "no application of operator `", op.name,
+         "` has begun; call nek_apply_begin first");
+  if (pending->revision != state.revision())
+    fail(NEK_ERROR_ARGUMENT,
+         "something was set after the application of "
+         "operator `",
+         op.name, "` began; call nek_apply_begin again");
+  if (device.isCapturing())
+    capturedAt = state.structureRevision();
+  run(*pending, Application::Work::Late);
+  pending.reset();
 }
 
 void Plan::assemble(std::byte *values, int64_t count) {
@@ -163,7 +207,7 @@ void Plan::assemble(std::byte *values, int64_t count) {
   checkVectors(nullptr, values, "values", count);
   if (isCapturing)
     capturedAt = state.structureRevision();
-  modes[kAssemble].application.run(nullptr, values);
+  modes[kAssemble].application.run(nullptr, values, Application::Work::All);
   device.finish();
 }
 

@@ -26,6 +26,10 @@ public:
   void prepare();
   void apply(const std::byte *x, std::byte *y, bool add);
 
+  /// An application in two halves. Only the second reads the ghosts' x.
+  void beginApply(const std::byte *x, std::byte *y, bool add);
+  void endApply();
+
   /// These two fail unless the operator is a matrix.
   const Pattern &pattern();
   void assemble(std::byte *values, int64_t count);
@@ -44,9 +48,22 @@ private:
     Revision preparedAt = 0;
   };
 
+  /// An application that has begun, and the state that it began in.
+  struct Pending {
+    const std::byte *x;
+    std::byte *y;
+    ModeId mode;
+    Revision revision;
+  };
+
+  /// Prepares for an application, and checks its vectors.
+  Pending start(const std::byte *x, std::byte *y, bool add);
+  void run(const Pending &application, Application::Work work);
+
   /// What all modes need: the sizes, and the stored data.
   void update();
   void arrange();
+  void requireNoMapsAtInverseMass() const;
   void findBoundFields();
   void prepare(ModeId id);
   /// Prepares unless a graph is being captured, and tells whether one is.
@@ -65,8 +82,9 @@ private:
   Revision capturedAt = 0;
   int64_t xSize = 0;
   int64_t ySize = 0;
-  std::vector<Part> parts;
+  Stages stages;
   std::array<Mode, 3> modes;
+  std::optional<Pending> pending;
   std::shared_ptr<const Pattern> sparsity;
   /// Those that the kernels read, with the caller's memory.
   std::vector<std::pair<int64_t, std::span<const std::byte>>> boundFields;

@@ -11,51 +11,64 @@ void requireMappable(const State &state, int64_t space, int64_t values) {
   if (values > kMaxIndices)
     fail(NEK_ERROR_UNSUPPORTED, "a function in space `",
          state.module.spaces[space], "` has ", values,
-         " values, and interlacing and constraints serve at most ",
+         " values, and interlacing, constraints and face terms serve at most ",
          kMaxIndices);
+}
+
+Region::Region(const State &state, Caches &caches, const nek_part &part)
+    : Region(state, part.block) {
+  if (part.stage == NEK_STAGE_OUTPUT)
+    elements -= state.mesh.ghostCount(part.block);
+  if (part.selection < 0)
+    return;
+  chosenIndex = part.selection;
+  chosen = FaceSet::of(state, caches, part.selection, part.block);
+  elements = std::ranges::lower_bound(chosen->elements, elements) -
+             chosen->elements.begin();
 }
 
 int64_t Region::localDofs(int64_t space) const {
   return nek::localDofs(state->module, blockIndex, space);
 }
 
-std::byte *Region::coordinates() const {
-  return state->coordinates(blockIndex).data();
-}
-
-const int32_t *Region::map(int64_t space) const {
-  return state->map(space, blockIndex).data<int32_t>();
-}
-
-const int8_t *Region::signs(int64_t space) const {
-  return state->signs(space, blockIndex).data<int8_t>();
+std::vector<int32_t> Region::places(int64_t local, int64_t width,
+                                    int64_t start) const {
+  std::vector<int32_t> all;
+  all.reserve(elements * local);
+  for (int64_t e = 0; e < elements; ++e) {
+    const int64_t first = start + placeInBlock(element(e), 0, local, width);
+    for (int64_t i = 0; i < local; ++i)
+      all.push_back(static_cast<int32_t>(first + i * width));
+  }
+  return all;
 }
 
 std::vector<int32_t> Region::readDofs(int64_t space) const {
   if (state->isMapped(space))
-    return state->map(space, blockIndex).read<int32_t>();
+    return rowsOf(
+        HostView<int32_t>(state->device, state->map(space, blockIndex)),
+        localDofs(space));
   requireMappable(*state, space, state->spaceSize(space));
-  const int64_t local = localDofs(space);
-  const int64_t width = state->module.blocks[blockIndex].interleave;
-  const int64_t start = state->blockOffset(space, blockIndex);
-  std::vector<int32_t> dofs;
-  dofs.reserve(elements * local);
-  for (int64_t element = 0; element < elements; ++element)
-    for (int64_t i = 0; i < local; ++i)
-      dofs.push_back(
-          static_cast<int32_t>(start + placeInBlock(element, i, local, width)));
-  return dofs;
+  return places(localDofs(space), state->module.blocks[blockIndex].interleave,
+                state->blockOffset(space, blockIndex));
 }
 
 std::vector<int8_t> Region::readSigns(int64_t space) const {
-  std::vector<int8_t> all = state->signs(space, blockIndex).read<int8_t>();
-  all.resize(elements * localDofs(space), 1);
-  return all;
+  const HostView<int8_t> all(state->device, state->signs(space, blockIndex));
+  return all.empty() ? std::vector<int8_t>(elements * localDofs(space), 1)
+                     : rowsOf(all, localDofs(space));
+}
+
+Key Region::key() const {
+  return {blockIndex, elements, chosenIndex,
+          chosen ? state->mesh.revision() : 0};
 }
 
 Key Region::key(int64_t space) const {
-  return {space, blockIndex, elements, state->mapRevision(space, blockIndex),
-          state->blockOffset(space, blockIndex)};
+  Key result = {space, state->mapRevision(space, blockIndex),
+                state->blockOffset(space, blockIndex)};
+  append(result, key());
+  return result;
 }
 
 } // namespace nek

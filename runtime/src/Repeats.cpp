@@ -1,146 +1,203 @@
-// What a diagonal's kernels miss where a map names a DoF twice in an element.
+// What a diagonal's kernels miss where two coupled local DoFs are one DoF.
 
 #include "Repeats.h"
 
 #include "Module.h"
+#include "Probe.h"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_map>
+#include <utility>
 
 namespace nek {
 
-/// The pairs (i, j) of different local DoFs that are one DoF, ordered by j.
-/// `seen` has an entry for each DoF, and is false before and after.
-static std::vector<std::pair<int64_t, int64_t>>
-coincidences(std::span<const int32_t> dofs, std::vector<bool> &seen) {
-  bool hasRepeats = false;
-  for (int32_t dof : dofs) {
-    hasRepeats = hasRepeats || seen[dof];
-    seen[dof] = true;
-  }
-  for (int32_t dof : dofs)
-    seen[dof] = false;
-
-  std::vector<std::pair<int64_t, int64_t>> pairs;
-  if (hasRepeats)
-    for (int64_t j = 0; j < std::ssize(dofs); ++j)
-      for (int64_t i = 0; i < std::ssize(dofs); ++i)
-        if (i != j && dofs[i] == dofs[j])
-          pairs.emplace_back(i, j);
-  return pairs;
-}
-
-Repeats::Output Repeats::search(int64_t space) const {
-  Output output;
-  output.rounds.resize(state.module.n_blocks);
-  if (!state.isMapped(space))
-    return output;
-
-  std::vector<bool> seen(state.spaceSize(space));
-  std::unordered_map<int32_t, int64_t> targets;
-  for (const nek_part &part : partsOf(diagonal)) {
-    if (!isMain(part))
-      continue;
-    const Region region(state, part);
-    const std::vector map = region.readDofs(space);
-    const std::vector signs = region.readSigns(space);
-    const int64_t local = region.localDofs(space);
-    const int64_t width = state.module.blocks[part.block].interleave;
-    std::vector<Round> &rounds = output.rounds[part.block];
-    for (int64_t element = 0; element * local < std::ssize(map); ++element) {
-      std::span dofs = view(&map[element * local], local);
-      int64_t round = -1, column = -1;
-      for (auto [i, j] : coincidences(dofs, seen)) {
-        const int sign =
-            signs[element * local + i] * signs[element * local + j];
-        if (sign == 0)
-          continue;
-        if (j != column && ++round == std::ssize(rounds))
-          rounds.emplace_back();
-        column = j;
-        auto [target, isNew] = targets.try_emplace(dofs[j], output.dofs.size());
-        if (isNew)
-          output.dofs.push_back(dofs[j]);
-        rounds[round].push_back({placeInBlock(element, i, local, width),
-                                 placeInBlock(element, j, local, width),
-                                 target->second, sign});
-      }
+/// Finds the pairs of one space.
+class Repeats::Search {
+public:
+  Search(const State &state, const nek_operator &diagonal, int64_t space)
+      : state(state), space(space), blocks(state.module.n_blocks) {
+    for (const nek_part &part :
+         partsOf(state.module.operators[diagonal.action])) {
+      if (part.stage == NEK_STAGE_TRACES)
+        mesh = &state.mesh.connectivity();
+      if (isMain(part))
+        blocks[part.block].local = localDofs(state.module, part.block, space);
     }
   }
-  return output;
-}
+
+  Output run() && {
+    if (!state.isMapped(space) && !hasOwnNeighbour())
+      return {};
+    for (int64_t index = 0; index < std::ssize(blocks); ++index)
+      if (Block &block = blocks[index]; block.local > 0) {
+        const Region region(state, index);
+        block.dofs = region.readDofs(space);
+        block.signs = region.readSigns(space);
+        block.offset = state.localOffset(space, index);
+        block.owned = region.count() - state.mesh.ghostCount(index);
+      }
+    lastLocal.assign(state.spaceSize(space), -1);
+    reached.resize(mesh ? mesh->cells.size() : 0);
+    for (int64_t index = 0; index < std::ssize(blocks); ++index)
+      for (int64_t e = 0;
+           e * blocks[index].local < std::ssize(blocks[index].dofs); ++e)
+        addColumnsOf({index, e});
+    return std::move(output);
+  }
+
+private:
+  struct Block {
+    /// 0 where the operator is not on the block.
+    int64_t local = 0;
+    int64_t offset = 0;
+    /// The elements that have rows.
+    int64_t owned = 0;
+    std::vector<int32_t> dofs;
+    std::vector<int8_t> signs;
+  };
+
+  struct Element {
+    int64_t block;
+    int64_t index;
+
+    bool operator==(const Element &) const = default;
+  };
+
+  bool hasOwnNeighbour() const {
+    bool found = false;
+    for (Cell cell = 0; mesh && cell < mesh->cells.size(); ++cell)
+      mesh->forEachNeighbour(
+          cell, [&](Cell other) { found = found || other == cell; });
+    return found;
+  }
+
+  Cell cellOf(Element element) const {
+    return static_cast<Cell>(mesh->cells.begin(element.block) + element.index);
+  }
+
+  std::span<const int32_t> dofsOf(Element element) const {
+    const Block &block = blocks[element.block];
+    return view(block.dofs.data() + element.index * block.local, block.local);
+  }
+
+  int signOf(Element element, int64_t i) const {
+    const Block &block = blocks[element.block];
+    return block.signs[element.index * block.local + i];
+  }
+
+  int64_t placeOf(Element element, int64_t i) const {
+    const Block &block = blocks[element.block];
+    return block.offset +
+           placeInBlock(element.index, i, block.local,
+                        state.module.blocks[element.block].interleave);
+  }
+
+  /// Lists the elements that a column of this one reaches. Tells whether it is
+  /// its own neighbour.
+  bool findReach(Element element) {
+    reach.assign(1, element);
+    if (!mesh)
+      return false;
+    bool isOwnNeighbour = false;
+    mesh->forEachNeighbour(cellOf(element), [&](Cell cell) {
+      const Element other = {mesh->cells.blockOf(cell),
+                             mesh->cells.elementOf(cell)};
+      isOwnNeighbour = isOwnNeighbour || other == element;
+      if (std::ranges::count(reach, other) == 0)
+        reach.push_back(other);
+    });
+    return isOwnNeighbour;
+  }
+
+  /// The first colour that reaches none of those elements yet. Each has at most
+  /// six neighbours, so there are at most 7 * 6 + 1.
+  int takeColour() {
+    if (!mesh)
+      return 0;
+    uint64_t taken = 0;
+    for (Element other : reach)
+      taken |= reached[cellOf(other)];
+    const int colour = std::countr_one(taken);
+    for (Element other : reach)
+      reached[cellOf(other)] |= uint64_t{1} << colour;
+    return colour;
+  }
+
+  void addColumnsOf(Element element) {
+    const std::span dofs = dofsOf(element);
+    earlierLocal.clear();
+    for (int32_t j = 0; j < std::ssize(dofs); ++j)
+      earlierLocal.push_back(std::exchange(lastLocal[dofs[j]], j));
+
+    const bool isOwnNeighbour = findReach(element);
+    std::vector<Pair> pairs;
+    for (Element other : reach) {
+      if (other.index >= blocks[other.block].owned)
+        continue;
+      const std::span rows = dofsOf(other);
+      for (int64_t i = 0; i < std::ssize(rows); ++i)
+        for (int32_t j = lastLocal[rows[i]]; j >= 0; j = earlierLocal[j])
+          if (other != element || i != j || isOwnNeighbour)
+            if (const int sign = signOf(other, i) * signOf(element, j))
+              pairs.push_back({placeOf(other, i), placeOf(element, j),
+                               targetOf(rows[i]), sign});
+    }
+    for (int32_t dof : dofs)
+      lastLocal[dof] = -1;
+    if (pairs.empty())
+      return;
+
+    std::ranges::sort(pairs, {}, &Pair::column);
+    const int colour = takeColour();
+    int turn = 0;
+    for (size_t i = 0; i < pairs.size(); ++i) {
+      turn += i > 0 && pairs[i].column != pairs[i - 1].column ? 1 : 0;
+      output.rounds[{colour, turn}].push_back(pairs[i]);
+    }
+  }
+
+  int32_t targetOf(int32_t dof) {
+    auto [target, isNew] = targets.try_emplace(dof, output.dofs.size());
+    if (isNew)
+      output.dofs.push_back(dof);
+    return target->second;
+  }
+
+  const State &state;
+  int64_t space;
+  /// Null unless the operator couples neighbours.
+  const Connectivity *mesh = nullptr;
+  std::vector<Block> blocks;
+  /// By cell, the colours whose columns reach it.
+  std::vector<uint64_t> reached;
+  std::unordered_map<int32_t, int32_t> targets;
+  Output output;
+
+  /// Of the current element: by DoF its last local one, by local DoF the one
+  /// before it that is the same, and what its columns reach. -1 is none.
+  std::vector<int32_t> lastLocal;
+  std::vector<int32_t> earlierLocal;
+  std::vector<Element> reach;
+};
 
 void Repeats::find() {
   outputs.clear();
   for (int64_t function : outputsOf(diagonal))
-    outputs.push_back(search(state.module.functions[function].space));
+    outputs.push_back(
+        Search(state, diagonal, state.module.functions[function].space).run());
 }
 
-void Repeats::applyLocally(std::span<const Part> action, int64_t block,
-                           std::byte *x, std::byte *y) const {
-  const int64_t valueBytes = state.module.value_bytes;
-  state.device.zero(y,
-                    state.localSize(outputsOf(diagonal), block) * valueBytes);
-  for (const Part &part : action) {
-    if (part.declared.block != block)
-      continue;
-    Call call = part.bind(part.kernels.apply);
-    auto describe = [&](std::vector<Call::Port> &ports,
-                        std::span<const int64_t> functions) {
-      for (Call::Port &port : ports) {
-        const size_t position = part.positionOf(port, functions);
-        port.offset =
-            state.localSize(functions.first(position), block) * valueBytes;
-        call.arguments[port.argument].stride = state.blockSize(
-            state.module.functions[functions[position]].space, block);
-      }
-    };
-    describe(call.inputs, columnsOf(diagonal));
-    describe(call.outputs, outputsOf(diagonal));
-    call.aim(x, y);
-    part.launch(part.kernels.apply, call);
-  }
-}
-
-void Repeats::measure(std::span<const Part> action, size_t index, int64_t block,
-                      std::vector<double> &missing) const {
-  const Output &output = outputs[index];
-  const int64_t valueBytes = state.module.value_bytes;
-  // Inputs and outputs pair up, so x and y have one layout.
-  std::span functions = outputsOf(diagonal);
-  std::vector<double> units(state.localSize(functions, block));
-  Buffer x, y;
-  y.resize(state.device, std::ssize(units), valueBytes);
-
-  const nek_function &function = state.module.functions[functions[index]];
-  for (int64_t component = 0; component < function.n_components; ++component) {
-    const int64_t start = state.localSize(functions.first(index), block) +
-                          component * state.blockSize(function.space, block);
-    for (const Round &round : output.rounds[block]) {
-      std::ranges::fill(units, 0);
-      for (const Pair &pair : round)
-        units[start + pair.column] = 1;
-      x.assignReals(state.device, units, valueBytes);
-      applyLocally(action, block, x.data(), y.data());
-      const std::vector<double> columns = y.readReals(valueBytes);
-      for (const Pair &pair : round)
-        missing[component * output.dofs.size() + pair.target] +=
-            pair.sign * columns[start + pair.row];
-    }
-  }
-}
-
-void Repeats::measure() {
+void Repeats::measure(const Stages &own) {
   if (std::ranges::all_of(
           outputs, [](const Output &output) { return output.dofs.empty(); }))
     return;
-  const nek_operator &op = state.module.operators[diagonal.action];
-  std::vector<Part> action;
-  for (const nek_part &declared : partsOf(op)) {
-    Part &part = action.emplace_back(state, caches, op, declared);
-    part.arrange();
-    part.setUp();
-  }
+  Stages stages(state, caches, state.module.operators[diagonal.action]);
+  stages.arrange();
+  stages.setUp();
+  Probe action(state, diagonal, stages);
+  std::vector<double> units(action.size());
+  const std::vector<double> known = Probe(state, diagonal, own).apply(units);
 
   const Constraints *constraints = Constraints::of(state, diagonal);
   const std::vector<Layout> layouts = layoutsOf(state, outputsOf(diagonal));
@@ -148,9 +205,19 @@ void Repeats::measure() {
     Output &output = outputs[index];
     const int64_t count = std::ssize(output.dofs);
     std::vector<double> missing(count * layouts[index].components);
-    for (int64_t block = 0; block < state.module.n_blocks; ++block)
-      if (!output.rounds[block].empty())
-        measure(action, index, block, missing);
+    for (int64_t c = 0; c < layouts[index].components; ++c) {
+      const int64_t start = action.layouts[index].at(0, c);
+      for (const auto &[turn, round] : output.rounds) {
+        std::ranges::fill(units, 0);
+        for (const Pair &pair : round)
+          units[start + pair.column] = 1;
+        const std::vector<double> columns = action.apply(units);
+        for (const auto &[row, column, target, sign] : round)
+          missing[c * count + target] +=
+              sign * columns[start + row] -
+              (row == column ? known[start + row] : 0);
+      }
+    }
     for (int64_t i = 0; constraints && i < std::ssize(missing); ++i)
       if (constraints->contains(
               layouts[index].at(output.dofs[i % count], i / count)))

@@ -1,16 +1,17 @@
-// What a diagonal's kernels miss where a map names a DoF twice in an element.
+// What a diagonal's kernels miss where two coupled local DoFs are one DoF.
 
 #ifndef NEK_RUNTIME_REPEATS_H
 #define NEK_RUNTIME_REPEATS_H
 
 #include "Additions.h"
-#include "Part.h"
+#include "Stages.h"
 
 namespace nek {
 
-/// If local DoFs i and j of an element are one DoF, as on a periodic mesh that
-/// is one element wide, the element's entry (i, j) lies on the assembled
-/// diagonal. It is found by applying the operator to the unit vector j.
+/// If local DoFs i and j are one DoF, the entry (i, j) lies on the assembled
+/// diagonal. They may be in one element, as on a periodic mesh that is one
+/// element wide, or under `dS` in two neighbours. The entry is found by
+/// applying the operator, without its maps, to the unit vector j.
 class Repeats {
 public:
   Repeats(const State &state, Caches &caches, const nek_operator &diagonal)
@@ -20,43 +21,36 @@ public:
   void find();
 
   /// Computes the missing entries, if any. With unchanged maps, addresses stay.
-  void measure();
+  /// `own` is the diagonal's, and is set up.
+  void measure(const Stages &own);
 
   /// Adds them to the diagonal.
   void addTo(std::byte *y) const;
 
 private:
-  /// Two local DoFs of one element that are the same DoF.
+  /// Two local DoFs that are the same DoF. They are equal in an element that is
+  /// its own neighbour, where the kernels have only a part of the entry.
   struct Pair {
-    /// In the block's layout.
+    /// As if the space had no map.
     int64_t row;
     int64_t column;
     /// Among the output's repeated DoFs.
-    int64_t target;
+    int32_t target;
     /// The product of their signs.
     int sign;
   };
 
-  /// Pairs that one application serves: those of an element share a column.
+  /// Pairs that one application serves: only one column reaches each row.
   using Round = std::vector<Pair>;
 
   struct Output {
-    /// By block.
-    std::vector<std::vector<Round>> rounds;
+    /// By the colour of the column's element, and its turn within that.
+    std::map<std::pair<int, int>, Round> rounds;
     std::vector<int32_t> dofs;
     Additions missing;
   };
 
-  Output search(int64_t space) const;
-
-  /// Applies the operator to each element of a block on its own. The vectors
-  /// are on the device, as [function][component] and then the block's layout.
-  void applyLocally(std::span<const Part> action, int64_t block, std::byte *x,
-                    std::byte *y) const;
-
-  /// Adds a block's entries to `missing`, which is [component][repeated DoF].
-  void measure(std::span<const Part> action, size_t index, int64_t block,
-               std::vector<double> &missing) const;
+  class Search;
 
   const State &state;
   Caches &caches;

@@ -15,7 +15,10 @@ std::byte *Shares::of(const State &state, int64_t space) {
   for (int64_t block = 0; block < state.module.n_blocks; ++block) {
     const std::vector map = state.map(space, block).read<int32_t>();
     const std::vector signs = state.signs(space, block).read<int8_t>();
-    for (size_t i = 0; i < map.size(); ++i)
+    const int64_t owned =
+        std::ssize(map) -
+        state.mesh.ghostCount(block) * localDofs(state.module, block, space);
+    for (int64_t i = 0; i < owned; ++i)
       if (signs.empty() || signs[i] != 0)
         ++values[map[i]];
   }

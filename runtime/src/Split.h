@@ -10,6 +10,12 @@
 
 namespace nek {
 
+/// Elements [begin, end) of a region.
+struct Stretch {
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
 /// Each thread takes one range of whole batches. Taken in order, they add to y
 /// exactly as one call on all elements does.
 struct Split {

@@ -305,23 +305,15 @@ int64_t State::blockSize(int64_t space, int64_t block) const {
   return roundUp(elementCount(block), module.blocks[block].interleave) * local;
 }
 
-int64_t State::localSize(std::span<const int64_t> functions,
-                         int64_t block) const {
-  int64_t size = 0;
-  for (int64_t index : functions) {
-    const nek_function &function = module.functions[index];
-    size += function.n_components * blockSize(function.space, block);
-  }
-  return size;
-}
-
-int64_t State::blockOffset(int64_t space, int64_t block) const {
-  if (isMapped(space))
-    return 0;
+int64_t State::localOffset(int64_t space, int64_t block) const {
   int64_t offset = 0;
   for (int64_t earlier = 0; earlier < block; ++earlier)
     offset += blockSize(space, earlier);
   return offset;
+}
+
+int64_t State::blockOffset(int64_t space, int64_t block) const {
+  return isMapped(space) ? 0 : localOffset(space, block);
 }
 
 Revision State::revision(const nek_slot &slot, int64_t block) const {
@@ -335,6 +327,12 @@ Revision State::revision(const nek_slot &slot, int64_t block) const {
       return restructured;
     return std::max(fields[slot.index].revision,
                     mapRevision(module.functions[slot.index].space, block));
+  case NEK_SLOT_SIDES:
+  case NEK_SLOT_TRACES:
+  case NEK_SLOT_OWN_TRACES:
+  case NEK_SLOT_NEIGHBOUR_TRACES:
+  case NEK_SLOT_FIXED_TRACES:
+    return mesh.revision();
   default:
     return 0;
   }

@@ -14,10 +14,6 @@ namespace nek {
 
 class Constraints;
 
-/// Counts changes. Whatever was computed at one revision is stale once
-/// something that it read has a later one.
-using Revision = int64_t;
-
 /// A space's map on one block, with no signs if all are 1.
 struct BlockMap {
   std::vector<int32_t> map;
@@ -50,6 +46,7 @@ public:
   void setConstraints(int64_t op, std::shared_ptr<const Constraints> value);
 
   int64_t elementCount(int64_t block) const;
+  bool hasBlock(int64_t block) const { return blocks[block].size.has_value(); }
   const Buffer &coordinates(int64_t block) const;
   std::byte *param(int64_t param) const;
   std::byte *field(int64_t function) const;
@@ -74,14 +71,17 @@ public:
   int64_t functionSize(int64_t function) const;
   /// A block's DoFs in a space without a map, padding included.
   int64_t blockSize(int64_t space, int64_t block) const;
-  /// The DoFs that these functions would have on a block, without maps.
-  int64_t localSize(std::span<const int64_t> functions, int64_t block) const;
+  /// Where a block's DoFs would start if the space had no map.
+  int64_t localOffset(int64_t space, int64_t block) const;
   /// Where a kernel's indices start within a component: 0 with a map.
   int64_t blockOffset(int64_t space, int64_t block) const;
 
   Revision revision() const { return latest; }
   /// When what a kernel reads through this slot last changed.
   Revision revision(const nek_slot &slot, int64_t block) const;
+  Revision coordinatesRevision(int64_t block) const {
+    return blocks[block].revision;
+  }
   Revision mapRevision(int64_t space, int64_t block) const;
   /// When a size, an address or a map last changed, and not only values.
   Revision structureRevision() const { return restructured; }

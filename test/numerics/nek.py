@@ -56,6 +56,8 @@ PARAMETERS = {
     "csr_pattern": [c_void_p, c_char_p, c_void_p, c_int64, c_void_p, c_int64],
     "csr_values": [c_void_p, c_char_p, c_void_p, c_int64],
     "apply_add": [c_void_p, c_char_p, c_void_p, c_void_p],
+    "apply_begin": [c_void_p, c_char_p, c_void_p, c_void_p, c_int],
+    "apply_end": [c_void_p, c_char_p],
 }
 
 

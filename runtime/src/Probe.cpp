@@ -1,0 +1,55 @@
+// Applies a square operator as if no space had a map.
+
+#include "Probe.h"
+
+namespace nek {
+
+Probe::Probe(const State &state, const nek_operator &diagonal,
+             const Stages &stages)
+    : state(state), parts(stages.applied()) {
+  for (int64_t index : outputsOf(diagonal)) {
+    const nek_function &function = state.module.functions[index];
+    layouts.push_back({function.space, layouts.empty() ? 0 : size(),
+                       state.localOffset(function.space, state.module.n_blocks),
+                       function.n_components});
+  }
+  output.resize(state.device, size(), state.module.value_bytes);
+  for (const Part &part : parts) {
+    Call &call = calls.emplace_back(part.bind(part.kernels.apply));
+    for (Call::Port &port : call.inputs)
+      describe(part, call, port, columnsOf(diagonal));
+    for (Call::Port &port : call.outputs)
+      describe(part, call, port, outputsOf(diagonal));
+  }
+}
+
+void Probe::describe(const Part &part, Call &call, Call::Port &port,
+                     std::span<const int64_t> functions) const {
+  const Region &region = part.region();
+  const Layout &layout = layouts[part.positionOf(port, functions)];
+  port.offset = layout.at(state.localOffset(layout.space, region.block()), 0) *
+                state.module.value_bytes;
+  nek_array &argument = call.arguments[port.argument];
+  argument.stride = layout.stride();
+  argument.add = 1;
+  if (!region.needsOwnMap(layout.space))
+    return;
+  requireMappable(state, layout.space, layout.dofs);
+  call.holdings.push_back(std::make_shared<const Buffer>(Buffer::copyOf(
+      state.device,
+      region.places(region.localDofs(layout.space),
+                    state.module.blocks[region.block()].interleave))));
+  argument.map = call.holdings.back()->data<int32_t>();
+}
+
+std::vector<double> Probe::apply(std::span<const double> x) {
+  input.assignReals(state.device, x, state.module.value_bytes);
+  state.device.zero(output.data(), output.bytes());
+  for (size_t i = 0; i < parts.size(); ++i) {
+    calls[i].aim(input.data(), output.data());
+    parts[i].launch(parts[i].kernels.apply, calls[i]);
+  }
+  return output.readReals(state.module.value_bytes);
+}
+
+} // namespace nek
