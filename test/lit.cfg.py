@@ -22,6 +22,7 @@ config.test_exec_root = str(build / "test" / "lit")
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), str(build / "test" / "bin"), "/usr/lib/llvm-22/bin", os.environ["PATH"]]
 )
+config.environment["NEK_JIT_CACHE"] = str(build / "test" / "jit-cache")
 for name in {"CUDA_HOME", "CUDA_PATH"} & os.environ.keys():
     config.environment[name] = os.environ[name]
 config.substitutions += [

@@ -8,9 +8,12 @@ file(READ ${runtime_include}/nek_module.h runtime_header)
 file(CONFIGURE OUTPUT RuntimeHeader.inc
   CONTENT "R\"header(@runtime_header@)header\"\n" @ONLY)
 
+find_package(CLI11 REQUIRED CONFIG)
+
 nekc_library(nekc-driver
   Abi.cpp
   Codegen.cpp
+  CommandLine.cpp
   Compile.cpp
   Cpu.cpp
   Depfile.cpp
@@ -23,6 +26,7 @@ nekc_library(nekc-driver
   KernelChoices.cpp
   Knobs.cpp
   Linker.cpp
+  Loader.cpp
   Lowering.cpp
   Machine.cpp
   MergeObjects.cpp
@@ -35,6 +39,8 @@ nekc_library(nekc-driver
   TuningKey.cpp
   VectorMath.cpp
   Workspace.cpp
-  LINK nekc-frontend nekc-irgen nekc-pipeline nekc-llvm)
+  LINK nekc-frontend nekc-irgen nekc-pipeline nekc-llvm CLI11::CLI11)
+# Its threads use thread-local storage, also inside libnek_jit.
+set_target_properties(nekc-driver PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(nekc-driver PRIVATE
   ${runtime_include} ${CMAKE_CURRENT_BINARY_DIR})

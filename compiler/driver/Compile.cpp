@@ -176,7 +176,8 @@ lowerWithChoices(const Program *program, StringRef prefix,
   };
   if (!options.tuningPath)
     return lowerWith(nullptr, diagnostics);
-  Expected<TuningEntries> tuning = readTuningFile(*options.tuningPath);
+  Expected<TuningEntries> tuning =
+      readTuningFile(*options.tuningPath, *options.source.files);
   if (!tuning)
     return tuning.takeError();
   if (!options.optimize)
@@ -230,8 +231,9 @@ static Error generateCode(std::optional<Program> program,
                                        targets, *lowered, threads)
                           .moveInto(result.variants))
       return error;
-    if (Error error = generateHeader(result.variants, diagnostics)
-                          .moveInto(result.header))
+    if (Error error =
+            generateHeader(result.variants, *options.source.files, diagnostics)
+                .moveInto(result.header))
       return error;
   }
   if (options.emit != Emit::Fatbin)

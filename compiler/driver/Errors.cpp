@@ -23,10 +23,10 @@ struct ReportedError : ErrorInfo<ReportedError> {
 Error reportedError() { return make_error<ReportedError>(); }
 
 Error reportAt(const SourcePosition &position, const Twine &message,
-               raw_ostream &diagnostics) {
+               vfs::FileSystem &files, raw_ostream &diagnostics) {
   SourceMgr sources;
   SMLoc location;
-  if (auto file = MemoryBuffer::getFile(position.file))
+  if (auto file = files.getBufferForFile(position.file))
     location = sources.FindLocForLineAndColumn(
         sources.AddNewSourceBuffer(std::move(*file), SMLoc()), position.line,
         position.column);

@@ -6,6 +6,7 @@
 #include "frontend/Program.h"
 
 #include "llvm/Support/Error.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 namespace nekc {
 
@@ -14,6 +15,7 @@ llvm::Error reportedError();
 
 /// Prints an error with its source line, and returns `reportedError()`.
 llvm::Error reportAt(const SourcePosition &position, const llvm::Twine &message,
+                     llvm::vfs::FileSystem &files,
                      llvm::raw_ostream &diagnostics);
 
 void warn(const llvm::Twine &message, llvm::raw_ostream &diagnostics);

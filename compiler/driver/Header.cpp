@@ -118,7 +118,8 @@ public:
   explicit HeaderWriter(llvm::ArrayRef<Abi> variants)
       : variants(variants), abi(variants.front()), program(abi.program) {}
 
-  llvm::Expected<std::string> write(llvm::raw_ostream &diagnostics);
+  llvm::Expected<std::string> write(llvm::vfs::FileSystem &files,
+                                    llvm::raw_ostream &diagnostics);
 
 private:
   void writeBlock(size_t index);
@@ -372,7 +373,8 @@ void HeaderWriter::writePart(size_t index, size_t number) {
 }
 
 llvm::Expected<std::string>
-HeaderWriter::write(llvm::raw_ostream &diagnostics) {
+HeaderWriter::write(llvm::vfs::FileSystem &files,
+                    llvm::raw_ostream &diagnostics) {
   out << formatv(kOpening, abi.descriptorSymbol(), kRuntimeHeaderName,
                  "NEKC_GENERATED_" + abi.prefix + "_H", NEK_ABI_VERSION);
   origin.description = "the module";
@@ -401,13 +403,15 @@ HeaderWriter::write(llvm::raw_ostream &diagnostics) {
   out << kClosing;
 
   if (collision)
-    return reportAt(collision->position, collision->description, diagnostics);
+    return reportAt(collision->position, collision->description, files,
+                    diagnostics);
   return text;
 }
 
 llvm::Expected<std::string> generateHeader(llvm::ArrayRef<Abi> variants,
+                                           llvm::vfs::FileSystem &files,
                                            llvm::raw_ostream &diagnostics) {
-  return HeaderWriter(variants).write(diagnostics);
+  return HeaderWriter(variants).write(files, diagnostics);
 }
 
 } // namespace nekc

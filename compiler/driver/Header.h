@@ -5,6 +5,8 @@
 
 #include "driver/Abi.h"
 
+#include "llvm/Support/VirtualFileSystem.h"
+
 namespace nekc {
 
 inline constexpr llvm::StringLiteral kRuntimeHeaderName = "nek_module.h";
@@ -15,6 +17,7 @@ llvm::StringRef runtimeHeader();
 /// Declares the descriptor and the kernels, in C99 that is also C++. Fails
 /// where two things would have the same name.
 llvm::Expected<std::string> generateHeader(llvm::ArrayRef<Abi> variants,
+                                           llvm::vfs::FileSystem &files,
                                            llvm::raw_ostream &diagnostics);
 
 } // namespace nekc

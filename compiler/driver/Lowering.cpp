@@ -223,9 +223,9 @@ Expected<std::vector<Lowered>> lower(const Program *program, StringRef prefix,
   // Users wrote the source, not the IR.
   context.printOpOnDiagnostic(false);
 
-  llvm::SourceMgr sources;
+  llvm::SourceMgr sources(options.source.files);
   if (!program) {
-    auto file = llvm::MemoryBuffer::getFile(options.source.path);
+    auto file = options.source.files->getBufferForFile(options.source.path);
     if (!file)
       return createStringError("cannot read `" + options.source.path +
                                "`: " + file.getError().message());

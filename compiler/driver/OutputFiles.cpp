@@ -65,7 +65,7 @@ static Error finish(raw_fd_ostream &out, const OutputFile &file) {
   return error ? cannotWrite(file.path, error.message()) : Error::success();
 }
 
-static Error writeInPlace(const OutputFile &file) {
+Error writeInPlace(const OutputFile &file) {
   std::error_code error;
   raw_fd_ostream out(file.path, error);
   return error ? cannotWrite(file.path, error.message()) : finish(out, file);

@@ -19,6 +19,10 @@ struct OutputFile {
 /// Whether the path is "-", a device or a pipe, and so is written in place.
 bool isStream(llvm::StringRef path);
 
+/// For a stream, or a file that nothing reads yet. Unlike `writeFiles`, it
+/// leaves the signal handlers of the process alone.
+llvm::Error writeInPlace(const OutputFile &file);
+
 /// Refuses to write one file twice, or to overwrite one of `inputs`.
 llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files,
                        llvm::ArrayRef<std::string> inputs = {});

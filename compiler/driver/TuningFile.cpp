@@ -121,8 +121,9 @@ static Expected<TuningEntries> parse(StringRef text) {
   return entries;
 }
 
-Expected<TuningEntries> readTuningFile(const std::string &path) {
-  auto file = MemoryBuffer::getFile(path);
+Expected<TuningEntries> readTuningFile(const std::string &path,
+                                       vfs::FileSystem &files) {
+  auto file = files.getBufferForFile(path);
   Expected<TuningEntries> entries =
       file ? parse((*file)->getBuffer())
            : Expected<TuningEntries>(errorCodeToError(file.getError()));

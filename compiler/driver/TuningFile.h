@@ -6,6 +6,7 @@
 #include "driver/Knobs.h"
 
 #include "llvm/Support/Error.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 namespace nekc {
 
@@ -47,7 +48,9 @@ struct TuningEntry {
 
 using TuningEntries = std::vector<TuningEntry>;
 
-llvm::Expected<TuningEntries> readTuningFile(const std::string &path);
+llvm::Expected<TuningEntries>
+readTuningFile(const std::string &path,
+               llvm::vfs::FileSystem &files = *llvm::vfs::getRealFileSystem());
 
 /// Replaces the entries with the same keys, and keeps all others. Creates the
 /// file if it is missing, and leaves it as it was after any failure.

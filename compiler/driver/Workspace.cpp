@@ -31,7 +31,7 @@ std::string Workspace::path(StringRef name) const {
 }
 
 Error Workspace::write(StringRef name, StringRef contents) const {
-  return writeFiles({OutputFile{path(name), contents}});
+  return writeInPlace({path(name), contents});
 }
 
 Expected<std::string> Workspace::read(StringRef name) const {

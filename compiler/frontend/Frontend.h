@@ -5,6 +5,7 @@
 
 #include "frontend/Program.h"
 
+#include "llvm/Support/VirtualFileSystem.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace nekc {
@@ -16,6 +17,9 @@ struct FrontendOptions {
   std::vector<std::string> includeDirectories;
   /// The operators to check and compile; all of them if empty.
   std::vector<std::string> only;
+  /// Every input of a compilation is looked for, and read, through this.
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files =
+      llvm::vfs::getRealFileSystem();
 };
 
 /// Reads, parses and checks. Errors go to `errors`, with their source lines.

@@ -49,14 +49,15 @@ std::optional<llvm::StringRef> Sources::read(const std::string &path,
     diagnostics.error(wanted, "cannot read `{0}`: {1}", path, reason);
     return std::nullopt;
   };
-  fs::file_status status;
-  if (std::error_code error = fs::status(path, status))
-    return refuse(error.message());
-  if (!fs::is_regular_file(status) && status.type() != fs::file_type::fifo_file)
+  llvm::ErrorOr<llvm::vfs::Status> status = options.files->status(path);
+  if (!status)
+    return refuse(status.getError().message());
+  if (!status->isRegularFile() && status->getType() != fs::file_type::fifo_file)
     return refuse("it is not a file");
   // A large file is mapped, not read.
-  auto contents = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
-                                              /*RequiresNullTerminator=*/false);
+  auto contents =
+      options.files->getBufferForFile(path, /*FileSize=*/-1,
+                                      /*RequiresNullTerminator=*/false);
   if (!contents)
     return refuse(contents.getError().message());
   if ((*contents)->getBufferSize() > kMaxFileBytes)
@@ -71,8 +72,8 @@ std::optional<llvm::StringRef> Sources::read(const std::string &path,
 
 std::vector<Declaration> Sources::parse(const std::string &path,
                                         const Place &wanted) {
-  fs::UniqueID id;
-  if (!fs::getUniqueID(path, id) && !filesRead.insert(id).second)
+  if (auto status = options.files->status(path);
+      status && !filesRead.insert(status->getUniqueID()).second)
     return {};
   std::optional<llvm::StringRef> text = read(path, wanted);
   return text ? parseFile(*text, diagnostics) : std::vector<Declaration>();
@@ -101,7 +102,8 @@ std::optional<std::string> Sources::find(const Token &file,
   for (const std::string &folder : folders) {
     llvm::SmallString<128> path(folder);
     llvm::sys::path::append(path, file.contents());
-    if (fs::is_regular_file(path))
+    if (auto status = options.files->status(path);
+        status && status->isRegularFile())
       return std::string(path);
     tried.emplace_back(path);
   }

@@ -2,9 +2,7 @@
 
 #include "harness/Jit.h"
 
-#include "driver/VectorMath.h"
-
-#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "driver/Loader.h"
 
 #include <chrono>
 
@@ -17,28 +15,13 @@ namespace nekc::harness {
 static Error load(const Compilation &compiled, double compileSeconds,
                   llvm::function_ref<Error(const LoadedModule &)> use) {
   const Abi &first = compiled.variants.front();
-  if (!first.cpu.isLikeHost())
-    return createStringError("this machine cannot run kernels for `" +
-                             first.cpu.name +
-                             "`, which is another architecture");
-
-  auto jit = llvm::orc::LLJITBuilder().create();
-  if (!jit)
-    return jit.takeError();
-  if (hasVectorMath(compiled.variants.back().cpu)) {
-    auto vectorMath = (*jit)->loadPlatformDynamicLibrary(kVectorMathLibrary);
-    if (!vectorMath)
-      return vectorMath.takeError();
-    (*jit)->getMainJITDylib().addToLinkOrder(*vectorMath);
-  }
-  if (Error error = (*jit)->addObjectFile(
-          llvm::MemoryBuffer::getMemBufferCopy(compiled.output, first.prefix)))
+  if (Error error = checkArchitecture(first.cpu))
     return error;
-  auto exported = (*jit)->lookup(first.descriptorSymbol());
-  if (!exported)
-    return exported.takeError();
-  const nek_module &descriptor =
-      *nek_best_variant(exported->toPtr<const nek_module *>());
+  Expected<LoadedObject> object = LoadedObject::load(compiled.output);
+  if (!object)
+    return object.takeError();
+  const nek_module &descriptor = *nek_best_variant(
+      static_cast<const nek_module *>(object->find(first.descriptorSymbol())));
   const Abi &abi = *llvm::find_if(compiled.variants, [&](const Abi &variant) {
     return variant.cpu.name == descriptor.cpu;
   });

@@ -1,9 +1,6 @@
-find_package(CLI11 REQUIRED CONFIG)
-
 nekc_library(nekc-command Command.cpp LINK nekc-driver nekc-harness)
 target_compile_definitions(nekc-command PRIVATE
   NEKC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(nekc-command PRIVATE CLI11::CLI11)
 
 add_executable(nekc nekc.cpp)
 target_link_libraries(nekc PRIVATE nekc-command)
