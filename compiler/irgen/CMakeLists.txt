@@ -1,1 +1,2 @@
-nekc_mlir_library(nekc-irgen IRGen.cpp KernelBuilder.cpp LINK nekc-dialect)
+nekc_mlir_library(nekc-irgen BlockBuilder.cpp IRGen.cpp KernelBuilder.cpp
+  LINK nekc-dialect)

@@ -1,6 +1,5 @@
 #include "irgen/KernelBuilder.h"
 
-#include "dialect/Pointwise.h"
 #include "dialect/Tables.h"
 #include "element/Face.h"
 
@@ -15,9 +14,7 @@ using mlir::ValueRange;
 KernelBuilder::KernelBuilder(const Program &program,
                              mlir::func::FuncOp function, KernelInfo info)
     : program(program), block(program.blocks[info.block]), function(function),
-      builder(mlir::ImplicitLocOpBuilder::atBlockBegin(
-          function.getLoc(), function.addEntryBlock())),
-      info(std::move(info)) {}
+      builder(function, block.shape, !block.affine), info(std::move(info)) {}
 
 /// The coordinates come first; the rest by kind, then as they were declared.
 Value KernelBuilder::argument(SlotKind kind, int index) {
@@ -41,21 +38,13 @@ void KernelBuilder::finish() {
   setKernelInfo(function, info);
 }
 
-BlockType KernelBuilder::namedType(llvm::StringRef name, int component) {
-  return BlockType::get(
-      builder.getContext(),
-      builder.getStringAttr(name + "_" + llvm::Twine(component)), block.shape,
-      !block.affine, Kind::Modes, {1, mlir::ShapedType::kDynamic, 1},
-      builder.getF64Type(), builder.getDimIdentityMap());
-}
-
 const Element &KernelBuilder::elementOf(int function) const {
   return block.elements[program.functions[function].space].value();
 }
 
 BlockType KernelBuilder::functionType(Component component) {
   const Function &declared = program.functions[component.first];
-  BlockType type = namedType(declared.name, component.second);
+  BlockType type = builder.namedType(declared.name, component.second);
   return declared.space == kPointsSpace
              ? pointsType(type, block.rule.value())
              : dofType(type, elementOf(component.first));
@@ -76,9 +65,8 @@ Value KernelBuilder::solveMass(Value dofs, int function,
       masses, program.functions[function].space, &Mass::space);
   if (side != massSide || mass == masses.end())
     return dofs;
-  return InverseMassOp::create(
-      builder, dofs.getType(), dofs, buildValues(mass->volume, mass->rule)[0],
-      builder.getAttr<ElementAttr>(elementOf(function)));
+  return builder.inverseMass(dofs, elementOf(function),
+                             buildValues(mass->volume, mass->rule)[0]);
 }
 
 Value KernelBuilder::gatherFunction(Component component) {
@@ -98,7 +86,7 @@ Value KernelBuilder::gatherFunction(Component component) {
 
 Value KernelBuilder::gatherCoordinate(int component,
                                       std::optional<int> vertex) {
-  BlockType type = namedType("x", component);
+  BlockType type = builder.namedType("x", component);
   int firstNode = vertex ? nodeAtVertex(block.geometry, *vertex).value() : 0;
   auto access = AccessAttr::get(
       builder.getContext(), dofCount(block.geometry) * program.dim,
@@ -117,8 +105,7 @@ Value KernelBuilder::gatherRelativeCoordinate(int component) {
   Expr absolute = graph.operand(nodes);
   Expr relative =
       graph.sub(absolute, graph.operand(gatherCoordinate(component, 0)));
-  return graph.build(builder, builder.getLoc(), nodes.getType(), relative)
-      .getResult(0);
+  return builder.pointwise(graph, nodes.getType(), relative)[0];
 }
 
 void KernelBuilder::scatterPlain(Value values, int component) {
@@ -129,25 +116,13 @@ void KernelBuilder::scatterPlain(Value values, int component) {
   ScatterOp::create(builder, values, argument(SlotKind::Output), access);
 }
 
-ValueRange KernelBuilder::evaluate(Value dofs, const Element &element,
-                                   ArrayRef<int> directions, const Rule &rule,
-                                   bool collocated) {
-  SmallVector<mlir::Type> types(directions.size(),
-                                pointsType(blockType(dofs), rule));
-  return EvaluateOp::create(builder, types, dofs,
-                            builder.getAttr<ElementAttr>(element), directions,
-                            collocated, nodesOf(builder.getContext(), rule),
-                            faceOf(builder.getContext(), rule))
-      .getValues();
-}
-
 Value KernelBuilder::gatherSide(int faceSet, const Rule &rule) {
   auto access = builder.getAttr<AccessAttr>(
       static_cast<int>(faces(block.shape).size()), /*component=*/0,
       rule.face.value(), /*stride=*/1,
       /*interleave=*/1, /*mappable=*/false, /*addable=*/false,
       /*order=*/nullptr);
-  return GatherOp::create(builder, namedType("side", 0),
+  return GatherOp::create(builder, builder.namedType("side", 0),
                           argument(SlotKind::Sides, faceSet), access);
 }
 
@@ -171,7 +146,7 @@ Value KernelBuilder::gatherTrace(const Leaf &leaf, const Rule &rule) {
       exchange.isFixed ? SlotKind::FixedTraces : SlotKind::NeighbourTraces;
   if (leaf.kind == Leaf::Kind::OwnTrace)
     kind = SlotKind::OwnTraces;
-  BlockType type = namedType("trace", leaf.component);
+  BlockType type = builder.namedType("trace", leaf.component);
   return GatherOp::create(
       builder, pointCount(exchange.rule) == 1 ? type : pointsType(type, rule),
       argument(kind, leaf.index),
@@ -206,19 +181,19 @@ SmallVector<Value> KernelBuilder::buildLeaves(const Leaf &leaf,
     return {gatherTrace(leaf, rule.value())};
 
   if (leaf.kind == Leaf::Kind::Coordinate)
-    return evaluate(gatherRelativeCoordinate(leaf.component), block.geometry,
-                    directions, rule.value());
+    return builder.evaluate(gatherRelativeCoordinate(leaf.component),
+                            block.geometry, directions, rule.value());
   Value dofs = gatherFunction({leaf.index, leaf.component});
   if (program.functions[leaf.index].space == kElementSpace)
     return {dofs};
-  return evaluate(dofs, elementOf(leaf.index), directions, rule.value(),
-                  collocated);
+  return builder.evaluate(dofs, elementOf(leaf.index), directions, rule.value(),
+                          collocated);
 }
 
 ValueRange KernelBuilder::buildValues(ArrayRef<Expr> roots,
                                       const std::optional<Rule> &rule,
                                       bool collocated) {
-  BlockType type = namedType("f", 0);
+  BlockType type = builder.namedType("f", 0);
   if (rule)
     type = pointsType(type, *rule);
 
@@ -236,11 +211,7 @@ ValueRange KernelBuilder::buildValues(ArrayRef<Expr> roots,
   llvm::DenseMap<Expr, Expr> copies;
   for (const auto &[leaf, exprs] : wanted) {
     if (leaf.kind == Leaf::Kind::Weight) {
-      // The slowest direction first, so that loops share the partial products.
-      Expr weight = graph.constant(1);
-      for (Value factor : buildWeights(builder, rule.value(), type))
-        weight = graph.mul(weight, graph.operand(factor));
-      copies[exprs.begin()->second] = weight;
+      copies[exprs.begin()->second] = builder.weight(graph, rule.value());
       continue;
     }
     SmallVector<Value> values = buildLeaves(
@@ -266,8 +237,7 @@ ValueRange KernelBuilder::buildValues(ArrayRef<Expr> roots,
                     : graph.apply(node.op, copiesOf(node.operands));
     copies[expr] = copy;
   }
-  return graph.build(builder, builder.getLoc(), type, copiesOf(roots))
-      .getOutputs();
+  return builder.pointwise(graph, type, copiesOf(roots));
 }
 
 ValueRange KernelBuilder::buildTermValues(const Integral &integral) {
@@ -298,13 +268,12 @@ KernelBuilder::integrate(ArrayRef<Integral> integrals) {
          llvm::zip_equal(integral.terms, buildTermValues(integral)))
       tested[{term.function, term.component}][term.direction] = value;
     for (const auto &[component, byDirection] : tested)
-      contributions[component].push_back(IntegrateOp::create(
-          builder, functionType(component),
+      contributions[component].push_back(builder.integrate(
+          functionType(component),
           llvm::to_vector(llvm::make_second_range(byDirection)),
-          builder.getAttr<ElementAttr>(elementOf(component.first)),
-          llvm::to_vector(llvm::make_first_range(byDirection)),
-          integral.collocated, nodesOf(builder.getContext(), integral.rule),
-          faceOf(builder.getContext(), integral.rule)));
+          elementOf(component.first),
+          llvm::to_vector(llvm::make_first_range(byDirection)), integral.rule,
+          integral.collocated));
   }
   return contributions;
 }
@@ -335,17 +304,10 @@ void KernelBuilder::scatterOutputs(const Operator &op,
   for (int output : op.outputs)
     for (int index : llvm::seq(program.functions[output].components)) {
       Component component = {output, index};
-      BlockType type = functionType(component);
-      SmallVector<Value> &terms = contributions[component];
-      PointwiseGraph graph;
-      Value sum =
-          terms.empty()
-              ? graph.build(builder, builder.getLoc(), type, graph.constant(0))
-                    .getResult(0)
-              : solveMass(terms.size() == 1
-                              ? terms[0]
-                              : AddOp::create(builder, type, terms),
-                          output, Operator::InverseMass::Outputs);
+      const SmallVector<Value> &terms = contributions[component];
+      Value sum = builder.sum(functionType(component), terms);
+      if (!terms.empty())
+        sum = solveMass(sum, output, Operator::InverseMass::Outputs);
       ScatterOp::create(builder, sum, argument(SlotKind::Output, output),
                         functionAccess(component, /*isOutput=*/true));
     }
@@ -378,7 +340,7 @@ void KernelBuilder::buildMatrix(const Operator &op,
   }
   MatrixOp::create(builder, coefficients, builder.getArrayAttr(terms),
                    argument(SlotKind::Output, op.outputs[0]),
-                   namedType(op.name, 0), rows, columns);
+                   builder.namedType(op.name, 0), rows, columns);
 }
 
 void KernelBuilder::buildApply(const Operator &op, const Operator::Part &part) {
@@ -423,7 +385,7 @@ void KernelBuilder::buildNodes(const Element &element) {
     Value x = gatherCoordinate(component);
     scatterPlain(
         element.family == Family::Points
-            ? evaluate(x, block.geometry, kValue, block.rule.value())[0]
+            ? builder.evaluate(x, block.geometry, kValue, block.rule.value())[0]
             : buildChain(builder,
                          toPoints({block.geometry}, nodesRule(element)), x,
                          dofType(blockType(x), element)),

@@ -4,10 +4,8 @@
 #define NEKC_IRGEN_KERNELBUILDER_H
 
 #include "dialect/KernelInfo.h"
-#include "dialect/Nir.h"
 #include "frontend/Program.h"
-
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "irgen/BlockBuilder.h"
 
 #include <map>
 
@@ -29,7 +27,6 @@ private:
   using Component = std::pair<int, int>;
 
   mlir::Value argument(nir::SlotKind kind, int index = 0);
-  nir::BlockType namedType(llvm::StringRef name, int component);
   nir::BlockType functionType(Component component);
   nir::AccessAttr functionAccess(Component component, bool isOutput);
   const Element &elementOf(int function) const;
@@ -52,9 +49,6 @@ private:
                                              llvm::ArrayRef<int> directions,
                                              const std::optional<Rule> &rule,
                                              bool collocated);
-  mlir::ValueRange evaluate(mlir::Value dofs, const Element &element,
-                            llvm::ArrayRef<int> directions, const Rule &rule,
-                            bool collocated = false);
   mlir::Value gatherSide(int faceSet, const Rule &rule);
   nir::AccessAttr traceAccess(int exchange, int component, const Rule &rule,
                               bool isMapped);
@@ -74,7 +68,7 @@ private:
   const Program &program;
   const Block &block;
   mlir::func::FuncOp function;
-  mlir::ImplicitLocOpBuilder builder;
+  BlockBuilder builder;
   nir::KernelInfo info;
   Operator::InverseMass massSide = Operator::InverseMass::None;
   llvm::ArrayRef<Mass> masses;
