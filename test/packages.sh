@@ -29,6 +29,17 @@ require_packages() {
   "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
 }
 
+# require_wheels REQUIREMENTS FOLDER
+# Installs the Python packages that the file lists in FOLDER, unless they are there.
+require_wheels() {
+  cmp --silent "$1" "$2/requirements.txt" && return
+  require_packages python3-pip
+  rm -rf "$2"
+  /usr/bin/python3 -m pip install --quiet --root-user-action=ignore --no-deps \
+    --target "$2" --requirement "$1"
+  cp "$1" "$2/requirements.txt"
+}
+
 # require_cuda_toolkit FOLDER
 # Puts the toolkit that nekc would find on the PATH, or else one that it installs in FOLDER.
 require_cuda_toolkit() {
@@ -36,15 +47,7 @@ require_cuda_toolkit() {
   export PATH=${named:+$named/bin:}$PATH:/usr/local/cuda/bin
   command -v ptxas >/dev/null && return
 
-  local requirements
-  requirements=$(dirname "${BASH_SOURCE[0]}")/cuda-requirements.txt
-  if ! cmp --silent "$requirements" "$1/requirements.txt"; then
-    require_packages python3-pip
-    rm -rf "$1"
-    /usr/bin/python3 -m pip install --quiet --root-user-action=ignore --no-deps \
-      --target "$1" --requirement "$requirements"
-    cp "$requirements" "$1/requirements.txt"
-  fi
+  require_wheels "$(dirname "${BASH_SOURCE[0]}")/cuda-requirements.txt" "$1"
   export CUDA_HOME=$1/nvidia/cu13
   # The wheels put the libraries in lib, and their nvcc looks in lib64.
   ln -sfn lib "$CUDA_HOME/lib64"

@@ -16,6 +16,8 @@ esac
 source "$root/test/packages.sh"
 require_packages libgmsh-dev python3-meshio
 require_cuda_toolkit "$root/build/cuda"
+require_wheels "$root/test/python/requirements.txt" "$root/build/wheel-tools"
+[[ $* == --long ]] && require_packages git python3-torch
 "$root/test/build.sh"
 [[ $* == --sanitize ]] && exec "$root/test/sanitize.sh"
 # Debian's interpreter, which sees Debian's numpy and pytest whatever is first on the PATH.
