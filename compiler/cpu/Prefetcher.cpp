@@ -6,9 +6,6 @@ using namespace mlir;
 using namespace nekc::cpu;
 using namespace nekc::schedule;
 
-/// Maps hold runs of consecutive DoFs, so every few entries reach most lines.
-static constexpr int64_t kMapSampling = 6;
-
 Prefetcher::Prefetcher(LaneBuilder &builder, ArrayRef<Stream> streams,
                        int64_t transferInstructions, int64_t stepInstructions)
     : builder(builder) {
@@ -41,7 +38,8 @@ void Prefetcher::begin(Value trip, int64_t trips, int64_t instructions) {
   tripInstructions = std::max<int64_t>(instructions / trips, 1);
 }
 
-void Prefetcher::addParts(const Queue &queue, Share share, Value trip, int64_t trips) {
+void Prefetcher::addParts(const Queue &queue, Share share, Value trip,
+                          int64_t trips) {
   auto [from, to] = share;
   for (const Stream &stream : queue.streams) {
     if (from < stream.count && to > std::max<int64_t>(from, 0))
@@ -68,7 +66,7 @@ void Prefetcher::addPart(const Stream &stream, int64_t from, int64_t to,
   auto throughMap = [&] {
     Type index = builder.getI32Type();
     Value map = builder.advance(stream.map, index, first);
-    for (int64_t offset = 0; offset < step; offset += kMapSampling)
+    for (int64_t offset = 0; offset < step; offset += stream.sampling)
       prefetch(
           builder.advance(stream.data, stream.scalar,
                           builder.loadIndex(map, builder.integer(offset))));

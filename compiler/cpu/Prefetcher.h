@@ -22,6 +22,8 @@ public:
     int64_t count = 0;
     /// The map may be read below this entry.
     mlir::Value limit;
+    /// One in so many entries of the map reaches most cache lines.
+    int64_t sampling = 1;
   };
 
   /// The entries from `from` to `to` of some streams, one after another.
@@ -39,7 +41,7 @@ public:
 
   void begin(mlir::Value trip, int64_t trips, int64_t instructions) override;
   void advance(int64_t instructions) override;
-  
+
   void finish() override;
 
 private:
@@ -52,7 +54,8 @@ private:
     int64_t instructions = 0, begunInstructions = 0;
   };
 
-  void addParts(const Queue &queue, Share share, mlir::Value trip, int64_t trips);
+  void addParts(const Queue &queue, Share share, mlir::Value trip,
+                int64_t trips);
   void addPart(const Stream &stream, int64_t from, int64_t to, mlir::Value trip,
                int64_t trips);
   void prefetch(mlir::Value pointer, int64_t bytes = 0);

@@ -48,6 +48,13 @@ Prefetcher::Stream Transfer::stream(int64_t distance) {
   if (array.isMapped)
     result.limit =
         builder.select(array.isMapped, result.limit, builder.integer(0));
+  // Maps hold runs of consecutive DoFs. Traces are interleaved.
+  constexpr int64_t kUsualRun = 6;
+  result.sampling =
+      holdsTraces(record.memory)
+          ? llvm::divideCeilSigned(kCacheLineBytes,
+                                   builder.width() * bytesOf(scalar))
+          : kUsualRun;
   return result;
 }
 

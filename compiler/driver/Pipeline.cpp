@@ -98,6 +98,7 @@ static void addSweepPasses(OpPassManager &function,
     function.addPass(createCSEPass());
     function.addPass(nir::createSimplifySweeps());
     function.addPass(nir::createFoldSweeps());
+    function.addPass(createCSEPass());
   }
 }
 

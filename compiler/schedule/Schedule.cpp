@@ -38,7 +38,8 @@ static bool areSiblings(Operation *a, Operation *b, SweepPlans &plans) {
 }
 
 /// Of the operations that are ready, takes a sibling of the last sweep; or one
-/// along its axis, so that they share a line; or else the first.
+/// along its axis, so that they share a line; or else the first. A large sweep
+/// waits, so that its siblings get ready.
 static SmallVector<Operation *> orderByAxis(Ops ops, SweepPlans &plans) {
   SmallVector<Operation *> waiting(ops), ordered;
   DenseSet<Operation *> pending(llvm::from_range, ops);
@@ -48,9 +49,9 @@ static SmallVector<Operation *> orderByAxis(Ops ops, SweepPlans &plans) {
       if (llvm::any_of(op->getOperands(), [&](Value operand) {
             return pending.contains(operand.getDefiningOp());
           }))
-        return 3;
-      if (areSiblings(last, op, plans))
-        return 0;
+        return 4;
+      if (auto sweep = dyn_cast<SweepOp>(op); sweep && plans[sweep].isLarge())
+        return areSiblings(last, op, plans) ? 0 : 3;
       return isa<SweepOp>(op) &&
                      sweptAxis(op) == (last ? sweptAxis(last) : std::nullopt)
                  ? 1

@@ -16,6 +16,10 @@ static constexpr int64_t kMaxUnrolled = 800;
 static constexpr int64_t kMaxUnrolledInAll = 4000;
 static constexpr int64_t kAlwaysUnrolled = 100;
 
+/// So many sweeps over one dense table of this length are faster in one loop.
+static constexpr int kMinSharers = 3;
+static constexpr int64_t kMinSharedSize = 64;
+
 /// The inputs of a line that sixteen registers hold, and the sums that they do.
 static constexpr int kMaxHeldInputs = 13;
 static constexpr int kClusterRows = 8;
@@ -148,7 +152,7 @@ void SweepPlan::forEachTerm(
 }
 
 bool SweepPlan::isLarge() const {
-  return isCrowdedOut || codeSize() > kMaxUnrolled ||
+  return prefersLoops || codeSize() > kMaxUnrolled ||
          llvm::any_of(groups, [](const Group &group) {
            int64_t size = group.plan.instructions();
            return size > kMaxUnrolledDense &&
@@ -156,14 +160,37 @@ bool SweepPlan::isLarge() const {
          });
 }
 
+/// Whether a loop over the nonzero rows and columns would waste little.
+static bool isOneDenseLine(const SweepPlan &plan) {
+  const Group &group = plan.groups.front();
+  if (plan.groups.size() > 1 || group.lineCount() > 1 ||
+      plan.codeSize() < kMinSharedSize)
+    return false;
+  BitVector rows(group.matrix.rows), columns(group.matrix.columns);
+  for (int row : llvm::seq(group.matrix.rows))
+    for (int column : llvm::seq(group.matrix.columns))
+      if (group.matrix(row, column) != 0) {
+        rows.set(row);
+        columns.set(column);
+      }
+  return int64_t{2} * rows.count() * columns.count() <= 3 * plan.codeSize();
+}
+
 void SweepPlans::limitUnrolling(ArrayRef<Operation *> ops) {
+  auto sweeps = llvm::map_to_vector(
+      llvm::make_filter_range(ops, llvm::IsaPred<nir::SweepOp>),
+      llvm::CastTo<nir::SweepOp>);
+  DenseMap<std::pair<Value, Attribute>, int> uses;
+  for (nir::SweepOp sweep : sweeps)
+    ++uses[{sweep.getTable(), sweep->getAttrDictionary()}];
+
   SmallVector<SweepPlan *> candidates;
   int64_t total = 0;
-  for (Operation *op : ops) {
-    auto sweep = dyn_cast<nir::SweepOp>(op);
-    if (!sweep)
-      continue;
-    SweepPlan &plan = plans.try_emplace(op, sweep).first->second;
+  for (nir::SweepOp sweep : sweeps) {
+    SweepPlan &plan = plans.try_emplace(sweep, sweep).first->second;
+    plan.prefersLoops =
+        uses[{sweep.getTable(), sweep->getAttrDictionary()}] >= kMinSharers &&
+        isOneDenseLine(plan);
     if (plan.isLarge() || plan.codeSize() <= kAlwaysUnrolled ||
         plan.instructions() > 2 * plan.codeSize())
       continue;
@@ -171,5 +198,5 @@ void SweepPlans::limitUnrolling(ArrayRef<Operation *> ops) {
     candidates.push_back(&plan);
   }
   for (SweepPlan *plan : candidates)
-    plan->isCrowdedOut = total > kMaxUnrolledInAll;
+    plan->prefersLoops |= total > kMaxUnrolledInAll;
 }

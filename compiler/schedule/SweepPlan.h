@@ -54,8 +54,8 @@ struct SweepPlan {
   mlir::Value table;
   bool isConstant = false;
   bool transposed = false;
-  /// Whether it has to give way to keep its kernel short.
-  bool isCrowdedOut = false;
+  /// Whether it can share a loop with others, or has to keep its kernel short.
+  bool prefersLoops = false;
   std::vector<Group> groups;
 };
 
