@@ -20,7 +20,6 @@ add_subdirectory(builder)
 add_subdirectory(runtime)
 add_subdirectory(simulator)
 add_subdirectory(gpu)
-add_subdirectory(benchmark/threads)
 
 option(NEKC_BUILD_FUZZER "Build the front end's libFuzzer target" OFF)
 if(NEKC_BUILD_FUZZER)

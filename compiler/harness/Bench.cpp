@@ -1,10 +1,12 @@
-// `nekc bench`: throughput on one core or GPU, against the roofline.
+// `nekc bench`: throughput on a CPU or GPU, against the roofline.
 
 #include "harness/Bench.h"
 
+#include "element/Face.h"
+#include "harness/Adjacency.h"
+#include "harness/Domains.h"
 #include "harness/Jit.h"
 #include "harness/Roofline.h"
-#include "harness/Sampling.h"
 #include "harness/Timing.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -19,9 +21,10 @@ using llvm::formatv;
 
 namespace nekc::harness {
 
-/// Maps have 32-bit entries, and a grid may come out larger than was asked.
-static constexpr double kMaxDofs = 1e9;
 static constexpr double kMaxSeconds = 3600;
+static constexpr int kMaxThreads = 1024;
+/// The elements of a block under `--calls`.
+static constexpr int64_t kSmallSizes[] = {1, 8, 64};
 
 namespace {
 
@@ -29,6 +32,7 @@ namespace {
 struct Result {
   std::string name;
   Target target = Target::Cpu;
+  int threads = 1;
   int64_t elements = 0;
   int64_t dofs = 0;
   int64_t flops = 0;
@@ -44,213 +48,160 @@ struct Result {
                                        : 0;
   }
   double bandwidthShare() const {
-    return rate(bytes) / roofline.bytesPerSecond;
+    return roofline.bytesPerSecond > 0 ? rate(bytes) / roofline.bytesPerSecond
+                                       : 0;
   }
   /// Of the lower ceiling.
   double share() const { return std::max(arithmeticShare(), bandwidthShare()); }
 };
 
-/// The benchmark of one operator.
-class Benchmark {
+/// Adds up what an operator does on a domain.
+class Counter {
 public:
-  Benchmark(const LoadedModule &module, Target target, size_t index,
-            const BenchOptions &options)
-      : module(module), program(module.abi.program), target(target),
-        index(index), op(module.descriptor.operators[index]), options(options),
-        counted(countedFunctions(module.descriptor, op)) {}
+  Counter(const LoadedModule &module, size_t index, const Domain &domain,
+          Result &result)
+      : module(module), program(module.abi.program), index(index),
+        op(program.operators[index]), domain(domain), result(result) {}
 
-  Expected<Result> run(bool withRoofline = true);
+  void count();
 
 private:
-  bool isMatrix() const { return op.result == NEK_RESULT_MATRIX; }
-  /// The values that count, for one element of each of the operator's blocks.
-  double valuesPerElement() const;
-  /// On each block, if no DoF is shared.
-  int64_t looseCount() const;
-
-  void makeLooseElements();
-  /// The grid's boxes in each direction, for maps on these spaces.
-  int64_t gridSide(const std::set<int> &spaces) const;
-  Error makeGrid();
-
   /// A space's DoFs, with shared ones counted once for each element, or once.
   int64_t localDofs(int64_t space) const;
   int64_t uniqueDofs(int64_t space) const;
 
-  /// What maps add to the bytes that the kernels count: shared DoFs move once,
-  /// and the maps themselves are read.
-  int64_t bytesThroughMaps(const nir::KernelInfo &kernel) const;
+  /// What maps add to an element's bytes as its kernel counts them: shared DoFs
+  /// move once, and the maps themselves are read.
+  double bytesThroughMaps(const Operator::Part &part,
+                          const nir::KernelInfo &kernel) const;
 
   const LoadedModule &module;
   const Program &program;
-  Target target;
   size_t index;
-  const nek_operator &op;
-  const BenchOptions &options;
-  std::vector<int64_t> counted;
-  Random random;
-  Domain domain;
+  const Operator &op;
+  const Domain &domain;
+  Result &result;
 };
 
 } // namespace
 
-double Benchmark::valuesPerElement() const {
-  const Operator &described = program.operators[index];
-  const std::vector<int> functions(counted.begin(), counted.end());
-  int64_t values = 0;
-  for (const Operator::Part &part : described.parts)
-    values += isMatrix() ? module.abi.matrixEntries(part.block, described)
-                         : module.abi.localSize(part.block, functions);
-  return static_cast<double>(values);
-}
-
-int64_t Benchmark::looseCount() const {
-  return options.elements.value_or(
-      std::max(1L, std::lround(options.dofs / valuesPerElement())));
-}
-
-void Benchmark::makeLooseElements() {
-  domain.meshes.resize(program.blocks.size());
-  for (const Operator::Part &part : program.operators[index].parts) {
-    const Block &block = program.blocks[part.block];
-    domain.meshes[part.block] =
-        looseElements(block.geometry, block.affine, looseCount(), random);
-  }
-  for (int64_t function : usedFunctions(op)) {
-    const int space = program.functions[function].space;
-    domain.unities[space] = functionOne(program, domain.meshes, space);
-  }
-}
-
-int64_t Benchmark::gridSide(const std::set<int> &spaces) const {
-  const Block &block = program.blocks.front();
-  const Grid box(block.shape, 1);
-  auto side = [&](double count) { return std::pow(count, 1.0 / program.dim); };
-  if (options.elements || isMatrix())
-    return std::lround(
-        side(static_cast<double>(looseCount()) / box.cellsPerBox()));
-
-  // A scalar function of degree p has (n p + 1)^dim DoFs on n^dim boxes.
-  double components = 0, perBox = 0;
-  for (int64_t function : counted) {
-    const Function &described = program.functions[function];
-    if (!spaces.contains(described.space))
-      continue;
-    components += described.components;
-    perBox +=
-        described.components * box.dofsPerBox(*block.elements[described.space]);
-  }
-  return std::lround((side(options.dofs / components) - 1) /
-                     side(perBox / components));
-}
-
-Error Benchmark::makeGrid() {
-  if (program.blocks.size() != 1)
-    return createStringError("--mapped needs a file with one block");
-  const Block &block = program.blocks.front();
-  if (block.shape == Shape::Pyr)
-    return createStringError("--mapped has no grid of pyramids");
-
-  std::set<int> spaces;
-  for (int64_t function : usedFunctions(op)) {
-    const int space = program.functions[function].space;
-    if (space <= kPointsSpace)
-      continue;
-    if (block.elements[space]->family != Family::Lagrange)
-      return createStringError(
-          formatv("--mapped numbers only `lagrange` spaces, and operator `{0}` "
-                  "uses `{1}`",
-                  op.name, program.spaces[space]));
-    spaces.insert(space);
-  }
-  if (spaces.empty())
-    return createStringError(formatv(
-        "--mapped needs a `lagrange` space, and operator `{0}` has none",
-        op.name));
-
-  Grid grid(block.shape, std::max<int64_t>(1, gridSide(spaces)));
-  domain.meshes = {grid.mesh(block.geometry, block.affine, random)};
-  for (int space : spaces)
-    domain.maps[space] = grid.number(*block.elements[space]);
-  return Error::success();
-}
-
-int64_t Benchmark::localDofs(int64_t space) const {
+int64_t Counter::localDofs(int64_t space) const {
   int64_t dofs = 0;
   for (auto [block, mesh] : llvm::enumerate(domain.meshes))
     dofs += mesh.elements * module.abi.localDofs(block, space);
   return dofs;
 }
 
-int64_t Benchmark::uniqueDofs(int64_t space) const {
-  auto map = domain.maps.find(space);
-  return map == domain.maps.end() ? localDofs(space) : map->second.size;
+int64_t Counter::uniqueDofs(int64_t space) const {
+  auto unique = result.timing.uniqueDofs.find(space);
+  return unique == result.timing.uniqueDofs.end() ? localDofs(space)
+                                                  : unique->second;
 }
 
-int64_t Benchmark::bytesThroughMaps(const nir::KernelInfo &kernel) const {
-  int64_t values = 0;
+double Counter::bytesThroughMaps(const Operator::Part &part,
+                                 const nir::KernelInfo &kernel) const {
+  double values = 0;
+  int64_t entries = 0;
   std::set<int> spaces;
   for (const nir::Slot &slot : kernel.slots) {
+    if (slot.kind == nir::SlotKind::NeighbourTraces ||
+        slot.kind == nir::SlotKind::FixedTraces) {
+      const Rule &rule = program.exchanges[slot.index].rule;
+      const size_t corners = faces(rule.shape)[rule.face.value()].size();
+      entries +=
+          pointCount(rule) *
+          std::ssize(facesWith(program.blocks[part.block].shape, corners));
+    }
     if (slot.kind > nir::SlotKind::Field ||
-        (slot.kind == nir::SlotKind::Output && isMatrix()))
+        (slot.kind == nir::SlotKind::Output &&
+         op.kind == Operator::Kind::Matrix))
       continue;
     const Function &function = program.functions[slot.index];
-    values += function.components *
-              (uniqueDofs(function.space) - localDofs(function.space));
-    if (domain.maps.contains(function.space))
-      spaces.insert(function.space);
+    if (!part.selection && !domain.continuous.contains(function.space))
+      continue;
+    spaces.insert(function.space);
+    if (!part.selection)
+      values += function.components *
+                module.abi.localDofs(part.block, function.space) *
+                (static_cast<double>(uniqueDofs(function.space)) /
+                     static_cast<double>(localDofs(function.space)) -
+                 1);
   }
-  int64_t bytes = values * module.abi.valueBytes();
   for (int space : spaces)
-    bytes += localDofs(space) * int64_t{sizeof(int32_t)};
-  return bytes;
+    entries += module.abi.localDofs(part.block, space);
+  return values * static_cast<double>(module.abi.valueBytes()) +
+         static_cast<double>(entries * sizeof(int32_t));
 }
 
-Expected<Result> Benchmark::run(bool withRoofline) {
-  if (static_cast<double>(options.elements.value_or(0)) * valuesPerElement() >
-      kMaxDofs)
-    return createStringError(
-        formatv("--elements gives operator `{0}` more than {1:f0} values",
-                op.name, kMaxDofs));
-  if (!options.mapped)
-    makeLooseElements();
-  else if (Error error = makeGrid())
-    return error;
+void Counter::count() {
+  const bool countsEntries =
+      op.kind == Operator::Kind::Matrix && result.timing.nonzeros == 0;
+  for (auto [block, mesh] : llvm::enumerate(domain.meshes)) {
+    result.elements += mesh.elements;
+    if (countsEntries)
+      result.dofs += mesh.elements * module.abi.matrixEntries(block, op);
+  }
+  if (!countsEntries)
+    for (int64_t function : countedFunctions(
+             module.descriptor, module.descriptor.operators[index]))
+      result.dofs += program.functions[function].components *
+                     uniqueDofs(program.functions[function].space);
+
+  std::optional<Adjacency> adjacency;
+  for (auto [number, part] : llvm::enumerate(op.parts)) {
+    if (part.stage == Operator::Part::Stage::FixedTraces)
+      continue;
+    int64_t elements = domain.meshes[part.block].elements;
+    if (part.selection) {
+      if (!adjacency)
+        adjacency.emplace(program, domain.meshes);
+      elements = std::ssize(adjacency->elementsOf(part, domain.tags));
+    }
+    const nir::KernelInfo &kernel = *module.abi.findKernelOfPart(
+        result.target, nir::KernelRole::Apply, index, number);
+    result.flops += elements * kernel.flops;
+    result.bytes +=
+        elements * kernel.bytes + std::llround(static_cast<double>(elements) *
+                                               bytesThroughMaps(part, kernel));
+  }
+}
+
+static Expected<Result> measure(const LoadedModule &module, Target target,
+                                size_t index, const BenchOptions &options) {
+  const nek_operator &op = module.descriptor.operators[index];
+  if (options.csr && op.result != NEK_RESULT_MATRIX)
+    return createStringError(formatv(
+        "--csr needs `matrix` operators, and `{0}` is not one", op.name));
+  Expected<Domain> domain = makeDomain(module, index, options);
+  if (!domain)
+    return domain.takeError();
 
   Result result;
   result.name = op.name;
   result.target = target;
-  if (!isMatrix())
-    for (int64_t function : counted)
-      result.dofs += program.functions[function].components *
-                     uniqueDofs(program.functions[function].space);
-  for (auto [number, part] : llvm::enumerate(program.operators[index].parts)) {
-    const nir::KernelInfo &kernel = *module.abi.findKernelOfPart(
-        target, nir::KernelRole::Apply, index, number);
-    const int64_t elements = domain.meshes[part.block].elements;
-    result.elements += elements;
-    if (isMatrix())
-      result.dofs += elements * module.abi.matrixEntries(
-                                    part.block, program.operators[index]);
-    result.flops += elements * kernel.flops;
-    result.bytes += elements * kernel.bytes + bytesThroughMaps(kernel);
-  }
-  // In this order, since libnek refuses a CPU that the host is not.
+  result.threads = target == Target::Cpu ? options.threads : 1;
+  // Before the roofline, since libnek refuses a CPU that the host is not.
   const char *device = deviceName(target);
-  result.timing =
-      timeOperator(module.descriptor, device, op, domain, options.seconds);
-  if (!withRoofline)
+  result.timing = timeOperator(module.descriptor, device, op, *domain,
+                               {options.seconds, result.threads, options.csr});
+  Counter(module, index, *domain, result).count();
+  if (!options.roofline || options.calls)
     return result;
   if (target == Target::Cuda) {
     result.roofline =
         measureGpuRoofline(module.descriptor, device, result.bytes);
     return result;
   }
-  result.roofline =
-      measureRoofline(module.cpu.width(), module.cpu.has("fma"), result.bytes);
+  result.roofline = measureRoofline(module.cpu.width(), module.cpu.has("fma"),
+                                    result.bytes, result.threads);
   if (module.abi.singlePrecision)
     result.roofline.flopsPerSecond *= 2;
   return result;
+}
+
+/// Null for what was not measured.
+static llvm::json::Value ifKnown(double value) {
+  return value > 0 ? llvm::json::Value(value) : nullptr;
 }
 
 static const char *precision(const LoadedModule &module) {
@@ -266,6 +217,9 @@ static void printJson(const LoadedModule &module,
         {"target", deviceName(result.target)},
         {"precision", precision(module)},
         {"cpu", module.cpu.name},
+        {"threads", result.threads},
+        {"flops", result.flops},
+        {"bytes", result.bytes},
         {"elements", result.elements},
         {"dofs", result.dofs},
         {"seconds", result.timing.seconds},
@@ -274,17 +228,37 @@ static void printJson(const LoadedModule &module,
         {"gflops_per_second", result.rate(result.flops) / 1e9},
         {"gbytes_per_second", result.rate(result.bytes) / 1e9},
         {"peak_gflops_per_second",
-         result.target == Target::Cpu
-             ? llvm::json::Value(result.roofline.flopsPerSecond / 1e9)
-             : nullptr},
-        {"peak_gbytes_per_second", result.roofline.bytesPerSecond / 1e9},
-        {"roofline_share", result.share()},
+         ifKnown(result.roofline.flopsPerSecond / 1e9)},
+        {"peak_gbytes_per_second",
+         ifKnown(result.roofline.bytesPerSecond / 1e9)},
+        {"roofline_share", ifKnown(result.share())},
+        {"map_seconds", result.timing.mapSeconds},
         {"setup_seconds", result.timing.setupSeconds},
         {"compile_seconds", module.compileSeconds}});
   out << formatv("{0:2}\n", llvm::json::Value(std::move(array)));
 }
 
+static void printRates(const Result &result, llvm::raw_ostream &out) {
+  out << formatv(
+      "{0,11}{1,9:f1}{2,9:f1}{3,8:f1}{4,11:f1}", result.dofs,
+      result.rate(result.dofs) / 1e6, result.rate(result.flops) / 1e9,
+      result.rate(result.bytes) / 1e9, result.timing.setupSeconds * 1e3);
+  if (result.arithmeticShare() > result.bandwidthShare())
+    out << formatv("{0,6:p0} of {1:f1} GFLOP/s", result.share(),
+                   result.roofline.flopsPerSecond / 1e9);
+  else if (result.share() > 0)
+    out << formatv("{0,6:p0} of {1:f1} GB/s", result.share(),
+                   result.roofline.bytesPerSecond / 1e9);
+}
+
+static void printCall(const Result &result, llvm::raw_ostream &out) {
+  out << formatv("{0,11}{1,11}{2,11:f0}{3,12:f1}", result.elements, result.dofs,
+                 result.timing.seconds * 1e9,
+                 1e9 / result.rate(result.elements));
+}
+
 static void printTable(const LoadedModule &module, Target target,
+                       const BenchOptions &options,
                        llvm::ArrayRef<Result> results, llvm::raw_ostream &out) {
   llvm::StringRef heading = "operator";
   size_t column = heading.size();
@@ -292,32 +266,29 @@ static void printTable(const LoadedModule &module, Target target,
     column = std::max(column, result.name.size());
 
   if (target == Target::Cpu)
-    out << formatv("One {0} core, {1} doubles a vector", module.cpu.name,
+    out << formatv("{0} {1} on {2}, {3} doubles a vector", options.threads,
+                   options.threads == 1 ? "thread" : "threads", module.cpu.name,
                    module.cpu.width());
   else
     out << "CUDA device 0";
   out << formatv(", in {0}. Compiled in {1:f2} s.\n\n", precision(module),
                  module.compileSeconds);
   out << llvm::left_justify(heading, column)
-      << "       DoFs   MDoF/s  GFLOP/s    GB/s  set-up/ms  roofline\n";
+      << (options.calls
+              ? "   elements       DoFs    ns/call  ns/element\n"
+              : "       DoFs   MDoF/s  GFLOP/s    GB/s  set-up/ms  roofline\n");
   for (const Result &result : results) {
-    out << llvm::left_justify(result.name, column)
-        << formatv("{0,11}{1,9:f1}{2,9:f1}{3,8:f1}{4,11:f1}{5,6:p0} of ",
-                   result.dofs, result.rate(result.dofs) / 1e6,
-                   result.rate(result.flops) / 1e9,
-                   result.rate(result.bytes) / 1e9,
-                   result.timing.setupSeconds * 1e3, result.share());
-    if (result.arithmeticShare() > result.bandwidthShare())
-      out << formatv("{0:f1} GFLOP/s\n", result.roofline.flopsPerSecond / 1e9);
-    else
-      out << formatv("{0:f1} GB/s\n", result.roofline.bytesPerSecond / 1e9);
+    out << llvm::left_justify(result.name, column);
+    (options.calls ? printCall : printRates)(result, out);
+    out << "\n";
   }
 }
 
 Expected<double> timeApply(const LoadedModule &module, Target target,
                            size_t index, const BenchOptions &bench) {
-  Expected<Result> result =
-      Benchmark(module, target, index, bench).run(/*withRoofline=*/false);
+  BenchOptions options = bench;
+  options.roofline = false;
+  Expected<Result> result = measure(module, target, index, options);
   if (!result)
     return result.takeError();
   return result->timing.seconds;
@@ -328,6 +299,8 @@ Error validate(const BenchOptions &bench) {
     return createStringError("--dofs must be from 1 to %.0f", kMaxDofs);
   if (bench.elements && *bench.elements < 1)
     return createStringError("--elements must be at least 1");
+  if (bench.threads < 1 || bench.threads > kMaxThreads)
+    return createStringError("--threads must be from 1 to %d", kMaxThreads);
   if (!(bench.seconds >= 0 && bench.seconds <= kMaxSeconds))
     return createStringError("--seconds must be from 0 to %.0f", kMaxSeconds);
   return Error::success();
@@ -337,19 +310,25 @@ Error bench(const CompileOptions &options, const BenchOptions &bench,
             llvm::raw_ostream &out, llvm::raw_ostream &diagnostics) {
   if (Error error = validate(bench))
     return error;
+  std::vector<BenchOptions> sizes = {bench};
+  if (bench.calls) {
+    sizes.clear();
+    for (int64_t elements : kSmallSizes)
+      sizes.emplace_back(bench).elements = elements;
+  }
   auto runAll = [&](const LoadedModule &module) -> Error {
-    const std::vector<size_t> operators = module.abi.visibleOperators();
-    const size_t count = operators.size();
     std::vector<Result> results;
     for (Target target : module.abi.targets) {
-      for (size_t index : operators)
-        if (Error error = Benchmark(module, target, index, bench)
-                              .run()
-                              .moveInto(results.emplace_back()))
-          return error;
+      const size_t first = results.size();
+      for (size_t index : module.abi.visibleOperators())
+        for (const BenchOptions &size : sizes)
+          if (Error error = measure(module, target, index, size)
+                                .moveInto(results.emplace_back()))
+            return error;
       if (!bench.json)
-        printTable(module, target, llvm::ArrayRef(results).take_back(count),
-                   out << (results.size() > count ? "\n" : ""));
+        printTable(module, target, bench,
+                   llvm::ArrayRef(results).drop_front(first),
+                   out << (first > 0 ? "\n" : ""));
     }
     if (bench.json)
       printJson(module, results, out);

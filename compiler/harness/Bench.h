@@ -1,4 +1,4 @@
-// `nekc bench`: throughput on one core or GPU, against the roofline.
+// `nekc bench`: throughput on a CPU or GPU, against the roofline.
 
 #ifndef NEKC_HARNESS_BENCH_H
 #define NEKC_HARNESS_BENCH_H
@@ -16,8 +16,16 @@ struct BenchOptions {
   std::optional<int64_t> elements;
   /// How long to repeat each operator.
   double seconds = 0.4;
+  /// A file of points and cells, in place of a size.
+  std::optional<std::string> meshPath;
   /// A conforming grid with a continuous numbering, in place of loose elements.
   bool mapped = false;
+  int threads = 1;
+  /// Assembles `matrix` operators in compressed rows.
+  bool csr = false;
+  /// Times calls on a few small sizes, in place of one large one.
+  bool calls = false;
+  bool roofline = true;
   bool json = false;
 };
 

@@ -9,6 +9,7 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
+#include <numeric>
 
 using llvm::ArrayRef;
 using llvm::Error;
@@ -43,6 +44,37 @@ static int widestBatch(const Abi &abi, Target target) {
   return widest;
 }
 
+/// Takes some of a diagonal's entries from its operator, as e_i . A(e_i). Where
+/// maps let neighbours' terms reach the diagonal only those are known, and the
+/// others become NaN.
+static void probeDiagonal(DenseEvaluator &dense, const Program &program,
+                          const Operator &op, bool useMaps, Case &data) {
+  constexpr size_t kProbes = 12, kCoupledProbes = 48;
+  const Operator &action = program.operators[op.action];
+  const bool isCoupled =
+      useMaps && action.parts.front().stage != Operator::Part::Stage::Output;
+
+  Sample unit = data.sample;
+  std::vector<double *> x;
+  for (int input : action.inputs)
+    for (double &value : unit.functions[input])
+      *x.emplace_back(&value) = 0;
+  std::vector<size_t> entries(x.size());
+  std::iota(entries.begin(), entries.end(), 0);
+  Random().shuffle(entries);
+  entries.resize(std::min(x.size(), isCoupled ? kCoupledProbes : kProbes));
+
+  if (isCoupled)
+    llvm::fill(data.expected.y, NAN);
+  for (size_t entry : entries) {
+    *x[entry] = 1;
+    const DenseResult column = dense.apply(action, unit);
+    *x[entry] = 0;
+    data.expected.y[entry] = column.y[entry];
+    data.expected.magnitudes[entry] += column.magnitudes[entry];
+  }
+}
+
 /// Tries the roughest data first, then what sqrt(u), log(det(I + grad(u))),
 /// acosh(u) and their like can take.
 static std::optional<Case> findCase(DenseEvaluator &dense,
@@ -50,37 +82,42 @@ static std::optional<Case> findCase(DenseEvaluator &dense,
                                     int width, bool useMaps) {
   for (double spread : {1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5}) {
     for (double mean : {0.0, 0.5, 2.0}) {
-      Sample sample = drawSample(program, width, useMaps, {mean, spread});
+      Sample sample = drawSample(program, op, width, useMaps, {mean, spread});
       DenseResult expected = dense.apply(op, sample);
-      if (std::isfinite(llvm::sum_of(expected.magnitudes)))
-        return Case{std::move(sample), std::move(expected)};
+      if (!std::isfinite(llvm::sum_of(expected.magnitudes)))
+        continue;
+      Case data = {std::move(sample), std::move(expected)};
+      if (op.kind == Operator::Kind::Diagonal)
+        probeDiagonal(dense, program, op, useMaps, data);
+      return data;
     }
   }
   return std::nullopt;
 }
 
 static Session openSession(const LoadedModule &module, Target target,
-                           const Sample &sample, bool useMaps) {
-  Domain domain{sample.meshes, {}};
+                           size_t index, const Sample &sample, bool useMaps) {
+  const Program &program = module.abi.program;
+  Domain domain = {.meshes = sample.meshes, .maps = {}, .tags = sample.tags};
   for (auto [space, numbering] : llvm::enumerate(sample.numberings))
-    if (useMaps && takesMap(space))
+    if (useMaps && takesMap(program, program.operators[index], space))
       domain.maps.emplace(space, numbering);
 
   Session session(module.descriptor, deviceName(target), domain);
   for (int64_t param = 0; param < module.descriptor.n_params; ++param)
     session.setParam(param, sample.params[param]);
-  for (int64_t index = 0; index < module.descriptor.n_functions; ++index)
-    if (module.descriptor.functions[index].role == NEK_FIELD)
-      session.setField(index, sample.functions[index]);
+  for (int64_t field = 0; field < module.descriptor.n_functions; ++field)
+    if (module.descriptor.functions[field].role == NEK_FIELD)
+      session.setField(field, sample.functions[field]);
   return session;
 }
 
-/// Infinite if anything is NaN.
+/// Infinite if anything in `actual` is NaN. A NaN in `expected` is not known.
 static double relativeError(ArrayRef<double> actual, ArrayRef<double> expected,
                             double scale) {
   double largest = 0;
   for (auto [a, b] : llvm::zip_equal(actual, expected)) {
-    double difference = std::abs(a - b);
+    double difference = std::abs(a - (std::isnan(b) ? a : b));
     largest = std::max(largest, std::isnan(difference) ? INFINITY : difference);
   }
   return largest == 0 ? 0 : largest / scale;
@@ -89,7 +126,7 @@ static double relativeError(ArrayRef<double> actual, ArrayRef<double> expected,
 static void compare(const LoadedModule &module, Target target, size_t index,
                     const Case &data, bool useMaps, Deviation &worst) {
   const nek_operator &op = module.descriptor.operators[index];
-  Session session = openSession(module, target, data.sample, useMaps);
+  Session session = openSession(module, target, index, data.sample, useMaps);
   std::vector<double> x, expected = data.expected.y;
   for (int input : module.abi.program.operators[index].inputs)
     llvm::append_range(x, data.sample.functions[input]);

@@ -2,8 +2,12 @@
 
 #include "harness/Dense.h"
 
+#include "element/Face.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
+
+#include <Eigen/Cholesky>
 
 #include <numeric>
 
@@ -92,6 +96,23 @@ const Table &DenseEvaluator::basis(const Element &element, const Rule &rule,
   return table;
 }
 
+Numbering layOut(const Program &program, llvm::ArrayRef<Mesh> meshes,
+                 size_t space) {
+  Numbering numbering;
+  for (auto [block, mesh] : llvm::zip_equal(program.blocks, meshes)) {
+    const std::optional<Element> &element = block.elements[space];
+    const int64_t dofs = element ? dofCount(*element) : 0;
+    const int64_t group = block.interleave;
+    std::vector<int32_t> &places = numbering.byBlock.emplace_back();
+    for (int64_t e = 0; e < mesh.elements; ++e)
+      for (int64_t dof = 0; dof < dofs; ++dof)
+        places.push_back(static_cast<int32_t>(
+            numbering.size + (e / group * dofs + dof) * group + e % group));
+    numbering.size += (mesh.elements + group - 1) / group * group * dofs;
+  }
+  return numbering;
+}
+
 /// Where each function starts among them, and where they end.
 template <typename SizeOfSpace>
 static std::pair<std::map<int, int64_t>, int64_t>
@@ -115,16 +136,29 @@ static auto lineUpOnElement(const Program &program, const Block &block,
   });
 }
 
-/// One integral on one element.
+/// What the parts of one application share.
+struct DenseEvaluator::Run {
+  const Operator &op;
+  const Sample &sample;
+  const Adjacency adjacency;
+  /// By block, element and space.
+  std::map<std::tuple<int, int64_t, int>, Table> inverseMasses = {};
+  /// By the writer, the exchange and the component.
+  std::map<std::tuple<FaceSide, int, int>, std::vector<double>> traces = {};
+};
+
+/// One integral of a part on one element.
 class DenseEvaluator::OnElement {
 public:
-  OnElement(DenseEvaluator &evaluator, const Sample &sample, int blockIndex,
-            int64_t element, const Integral &integral)
-      : evaluator(evaluator), program(evaluator.program), sample(sample),
-        block(program.blocks[blockIndex]), blockIndex(blockIndex),
-        element(element), integral(integral), rule(integral.rule),
-        leaves(program.leaves.size()), integrands(evaluateTerms()) {}
+  OnElement(DenseEvaluator &evaluator, Run &run, const Operator::Part &part,
+            int element, const Integral &integral)
+      : evaluator(evaluator), program(evaluator.program), run(run),
+        sample(run.sample), part(part), block(program.blocks[part.block]),
+        blockIndex(part.block), element(element), integral(integral),
+        rule(integral.rule), leaves(program.leaves.size()),
+        integrands(evaluateTerms()) {}
 
+  void writeTraces();
   /// `starts` has each output's position in the result.
   void addForm(DenseResult &result, const std::map<int, int64_t> &starts);
   void addDiagonal(DenseResult &result, const std::map<int, int64_t> &starts);
@@ -141,6 +175,13 @@ private:
   std::vector<int64_t> placesOf(int function, int component) const;
 
   std::vector<double> coordinates(int component) const;
+  FaceSide side() const {
+    return {blockIndex, static_cast<int>(element), rule.face.value()};
+  }
+  /// NaN where nothing was written, so that leaks show.
+  std::vector<double> readTrace(const Leaf &leaf) const;
+  /// Null unless the operator solves for the function, on that side.
+  const Table *inverseMassOf(int function, Operator::InverseMass where);
   std::vector<double> atPoints(const Leaf &leaf);
   std::vector<std::vector<double>> evaluateTerms();
 
@@ -151,7 +192,9 @@ private:
 
   DenseEvaluator &evaluator;
   const Program &program;
+  Run &run;
   const Sample &sample;
+  const Operator::Part &part;
   const Block &block;
   int blockIndex;
   int64_t element;
@@ -194,6 +237,79 @@ DenseEvaluator::OnElement::coordinates(int component) const {
   return values;
 }
 
+/// What names a point from both sides of a face: its vertices' weights.
+static std::map<int64_t, int64_t>
+nameOfPoint(const Table &weights, int point, llvm::ArrayRef<int64_t> vertices) {
+  std::map<int64_t, int64_t> name;
+  for (int column : llvm::seq(weights.columns))
+    name[vertices[column]] = std::llround(weights(point, column) * 1e7);
+  return name;
+}
+
+std::vector<double>
+DenseEvaluator::OnElement::readTrace(const Leaf &leaf) const {
+  const std::optional<FaceSide> writer =
+      leaf.kind == Leaf::Kind::OwnTrace ? side()
+                                        : run.adjacency.neighbourOf(side());
+  std::vector<double> values(pointCount(rule), NAN);
+  if (!writer)
+    return values;
+  const auto found = run.traces.find({*writer, leaf.index, leaf.component});
+  if (found == run.traces.end())
+    return values;
+  const std::vector<double> &written = found->second;
+  if (written.size() == 1)
+    return std::vector(values.size(), written.front());
+
+  const Table weights = vertexWeights(program.exchanges[leaf.index].rule);
+  std::map<std::map<int64_t, int64_t>, double> byName;
+  for (int q : llvm::seq(weights.rows))
+    byName[nameOfPoint(weights, q, run.adjacency.verticesOf(*writer))] =
+        written[q];
+  for (int q : llvm::seq(weights.rows))
+    values[q] =
+        byName.at(nameOfPoint(weights, q, run.adjacency.verticesOf(side())));
+  return values;
+}
+
+void DenseEvaluator::OnElement::writeTraces() {
+  for (auto [index, term] : llvm::enumerate(integral.terms))
+    for (const std::vector<double> &values : integrands)
+      run.traces[{side(), term.function, term.component}].push_back(
+          values[index]);
+}
+
+const Table *
+DenseEvaluator::OnElement::inverseMassOf(int function,
+                                         Operator::InverseMass where) {
+  const int space = program.functions[function].space;
+  const auto mass = std::ranges::find(part.masses, space, &Mass::space);
+  if (where != run.op.inverseMass || mass == part.masses.end() ||
+      program.functions[function].role == Function::Role::Field)
+    return nullptr;
+  Table &inverse = run.inverseMasses[{blockIndex, element, space}];
+  if (!inverse.values.empty())
+    return &inverse;
+
+  const Integral volume = {mass->rule, false, {{.value = mass->volume}}};
+  OnElement cell(evaluator, run, part, static_cast<int>(element), volume);
+  const Table &basis = cell.basisOf(function, kValue);
+  const std::vector<double> weights = pointWeights(mass->rule);
+  // A hierarchical basis is badly conditioned, so this has digits to spare.
+  using Matrix = Eigen::Matrix<long double, Eigen::Dynamic, Eigen::Dynamic>;
+  const int size = basis.columns;
+  Matrix matrix = Matrix::Zero(size, size);
+  for (int q : llvm::seq(basis.rows))
+    for (int j : llvm::seq(size))
+      for (int i : llvm::seq(j, size))
+        matrix(i, j) += static_cast<long double>(weights[q]) *
+                        cell.integrands[q][0] * basis(q, i) * basis(q, j);
+  matrix = matrix.llt().solve(Matrix::Identity(size, size)).eval();
+  inverse = Table(size, size);
+  std::copy_n(matrix.data(), size * size, inverse.values.begin());
+  return &inverse;
+}
+
 std::vector<double> DenseEvaluator::OnElement::atPoints(const Leaf &leaf) {
   auto everywhere = [&](double value) {
     return std::vector<double>(pointCount(rule), value);
@@ -203,6 +319,9 @@ std::vector<double> DenseEvaluator::OnElement::atPoints(const Leaf &leaf) {
     std::vector<double> dofs;
     for (int64_t place : placesOf(leaf.index, leaf.component))
       dofs.push_back(sample.functions[leaf.index][place]);
+    if (const Table *inverse =
+            inverseMassOf(leaf.index, Operator::InverseMass::Inputs))
+      dofs = multiply(*inverse, dofs);
     return multiply(basisOf(leaf.index, leaf.direction), dofs);
   }
   case Leaf::Kind::Coordinate:
@@ -216,8 +335,12 @@ std::vector<double> DenseEvaluator::OnElement::atPoints(const Leaf &leaf) {
     return everywhere(sample.params[leaf.index][leaf.component]);
   case Leaf::Kind::Weight:
     return pointWeights(rule);
-  default:
-    break;
+  case Leaf::Kind::Side:
+    return everywhere(run.adjacency.signIn(program.faceSets[leaf.index],
+                                           sample.tags, side()));
+  case Leaf::Kind::OwnTrace:
+  case Leaf::Kind::NeighbourTrace:
+    return readTrace(leaf);
   }
   llvm_unreachable("unknown kind of leaf");
 }
@@ -243,10 +366,21 @@ void DenseEvaluator::OnElement::addForm(DenseResult &result,
     const Table &test = basisOf(term.function, term.direction);
     const std::vector<int64_t> places = placesOf(term.function, term.component);
     const int64_t start = starts.at(term.function);
+    DenseResult local(test.columns);
     for (int point = 0; point < test.rows; ++point)
       for (int dof = 0; dof < test.columns; ++dof)
-        result.add(start + places[dof],
-                   integrands[point][index] * test(point, dof));
+        local.add(dof, integrands[point][index] * test(point, dof));
+
+    const Table *inverse =
+        inverseMassOf(term.function, Operator::InverseMass::Outputs);
+    for (int i = 0; i < test.columns; ++i) {
+      for (int j = inverse ? 0 : i; j < (inverse ? test.columns : i + 1); ++j) {
+        const double factor = inverse ? (*inverse)(i, j) : 1;
+        result.y[start + places[i]] += factor * local.y[j];
+        result.magnitudes[start + places[i]] +=
+            std::abs(factor) * local.magnitudes[j];
+      }
+    }
   }
 }
 
@@ -307,17 +441,19 @@ DenseResult DenseEvaluator::apply(const Operator &op, const Sample &sample) {
 
   DenseResult result(op.kind == Operator::Kind::Matrix ? matrixStarts.back()
                                                        : size);
+  Run run = {op, sample, Adjacency(program, sample.meshes)};
   for (const Operator::Part &part : op.parts) {
-    int block = part.block;
-    for (int64_t element : llvm::seq(sample.meshes[block].elements)) {
+    for (int element : run.adjacency.elementsOf(part, sample.tags)) {
       for (const Integral &integral : part.integrals) {
-        OnElement local(*this, sample, block, element, integral);
-        if (op.kind == Operator::Kind::Form)
+        OnElement local(*this, run, part, element, integral);
+        if (part.stage != Operator::Part::Stage::Output)
+          local.writeTraces();
+        else if (op.kind == Operator::Kind::Form)
           local.addForm(result, starts);
         else if (op.kind == Operator::Kind::Diagonal)
           local.addDiagonal(result, starts);
         else
-          local.addMatrix(result, op, matrixStarts[block]);
+          local.addMatrix(result, op, matrixStarts[part.block]);
       }
     }
   }

@@ -3,8 +3,7 @@
 #ifndef NEKC_HARNESS_DENSE_H
 #define NEKC_HARNESS_DENSE_H
 
-#include "frontend/Program.h"
-#include "harness/Mesh.h"
+#include "harness/Adjacency.h"
 
 #include <cmath>
 #include <map>
@@ -20,7 +19,12 @@ struct Sample {
   /// By function, as [component][dof].
   std::vector<std::vector<double>> functions;
   std::vector<std::vector<double>> params;
+  Tags tags = {};
 };
+
+/// Where a space's DoFs lie if it has no map.
+Numbering layOut(const Program &program, llvm::ArrayRef<Mesh> meshes,
+                 size_t space);
 
 struct DenseResult {
   explicit DenseResult(int64_t size) : y(size), magnitudes(size) {}
@@ -39,9 +43,11 @@ class DenseEvaluator {
 public:
   explicit DenseEvaluator(const Program &program) : program(program) {}
 
+  /// A diagonal has only what each element gives by itself.
   DenseResult apply(const Operator &op, const Sample &sample);
 
 private:
+  struct Run;
   class OnElement;
 
   /// Points by DoFs.

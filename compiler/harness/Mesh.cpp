@@ -3,7 +3,6 @@
 #include "harness/Mesh.h"
 
 #include <cmath>
-#include <map>
 #include <numeric>
 
 namespace nekc::harness {
@@ -42,148 +41,135 @@ Mesh looseElements(const Element &geometry, bool affine, int64_t count,
   return mesh;
 }
 
-Grid::Grid(Shape shape, int64_t n) : shape(shape), dim(dimension(shape)), n(n) {
-  for (int d = 0; d < dim; ++d) {
-    boxes *= n;
-    vertexCount *= n + 1;
-  }
+FaceKey faceKey(std::span<const int64_t> vertices) {
+  FaceKey key = {-1, -1, -1, -1};
+  std::ranges::copy(vertices, key.begin());
+  std::ranges::sort(key, std::greater());
+  return key;
 }
 
-int64_t Grid::vertexOf(int64_t box, unsigned corner) const {
-  int64_t vertex = 0, stride = 1;
-  for (int d = 0; d < dim; ++d, box /= n, stride *= n + 1)
-    vertex += (box % n + (corner >> d & 1)) * stride;
-  return vertex;
+std::vector<int> vertexPlaces(const Element &geometry) {
+  std::vector<std::optional<int>> atVertices(vertices(geometry.shape).size());
+  for (int vertex = 0; vertex < std::ssize(atVertices); ++vertex)
+    atVertices[vertex] = nodeAtVertex(geometry, vertex);
+  std::vector<int> places(atVertices.size());
+  for (size_t vertex = 0; vertex < places.size(); ++vertex)
+    for (std::optional<int> other : atVertices)
+      places[vertex] += other < atVertices[vertex] ? 1 : 0;
+  return places;
 }
 
-/// The directions in which the cell is a simplex.
-static std::vector<int> simplexDirections(Shape shape) {
-  std::vector<int> directions;
-  const int last = dimension(shape) - 1;
-  for (int d = 0; d < last; ++d)
-    if (collapses(shape, d, last))
-      directions.push_back(d);
-  directions.push_back(last);
-  return directions;
-}
+Mesh makeMesh(const Element &geometry, std::span<const double> points,
+              std::span<const int64_t> cells) {
+  const int dim = dimension(geometry.shape);
+  Element linear = {geometry.shape};
+  std::fill_n(linear.degrees.begin(), dim, 1);
+  const Table weights = tabulate(linear, nodes(geometry));
+  const std::vector<int> places = vertexPlaces(geometry);
 
-int Grid::cellsPerBox() const {
-  int orders = 1;
-  for (int k = 2; k <= std::ssize(simplexDirections(shape)); ++k)
-    orders *= k;
-  return orders;
-}
-
-std::vector<Point> Grid::nodesInBox(const Element &element) const {
-  // Kuhn's triangulation: a cell for each order of the coordinates' sizes.
-  const std::vector<Point> reference = nodes(element);
-  const std::vector<int> directions = simplexDirections(shape);
-  std::vector<int> order = directions;
-  std::vector<Point> all;
-  do {
-    for (const Point &xi : reference) {
-      Point &place = all.emplace_back();
-      for (int d = 0; d < dim; ++d)
-        place[d] = (1 + xi[d]) / 2;
-      double sum = 0;
-      for (size_t k = directions.size(); k-- > 0;) {
-        sum += (1 + xi[directions[k]]) / 2;
-        place[order[k]] = sum;
-      }
-    }
-  } while (std::ranges::next_permutation(order).found);
-  return all;
-}
-
-Mesh Grid::mesh(const Element &geometry, bool affine, Random &random) const {
-  std::vector<Point> corners(vertexCount);
-  for (int64_t vertex = 0; vertex < vertexCount; ++vertex) {
-    Point &x = corners[vertex];
-    bool moves = !affine;
-    int64_t rest = vertex;
-    for (int d = 0; d < dim; ++d, rest /= n + 1) {
-      int64_t step = rest % (n + 1);
-      x[d] = static_cast<double>(step);
-      moves = moves && step > 0 && step < n;
-    }
-    for (int d = 0; d < dim; ++d)
-      x[d] = (x[d] + (moves ? 0.15 * random.uniform() : 0)) /
-             static_cast<double>(n);
-  }
-
-  const std::vector<Point> places = nodesInBox(geometry);
-  Mesh mesh{boxes * cellsPerBox(),
-            std::vector<double>(boxes * places.size() * dim)};
-  for (int64_t box = 0; box < boxes; ++box) {
-    for (unsigned corner = 0; corner < 1U << dim; ++corner) {
-      const Point &vertex = corners[vertexOf(box, corner)];
-      double *x = &mesh.coordinates[box * places.size() * dim];
-      for (const Point &place : places) {
-        double weight = 1;
-        for (int d = 0; d < dim; ++d)
-          weight *= corner >> d & 1 ? place[d] : 1 - place[d];
-        for (int d = 0; d < dim; ++d)
-          *x++ += weight * vertex[d];
-      }
+  Mesh mesh = {std::ssize(cells) / weights.columns, {}};
+  mesh.coordinates.resize(mesh.elements * weights.rows * dim);
+  mesh.vertices.resize(cells.size());
+  for (int64_t element = 0; element < mesh.elements; ++element) {
+    double *x = &mesh.coordinates[element * weights.rows * dim];
+    for (int vertex = 0; vertex < weights.columns; ++vertex) {
+      const int64_t number = cells[element * weights.columns + vertex];
+      mesh.vertices[element * weights.columns + places[vertex]] = number;
+      for (int node = 0; node < weights.rows; ++node)
+        if (const double weight = weights(node, vertex); weight != 0)
+          for (int d = 0; d < dim; ++d)
+            x[node * dim + d] += weight * points[number * dim + d];
     }
   }
   return mesh;
 }
 
-namespace {
+/// Bit d of a box's corner is direction d. This stands for its centre.
+static constexpr unsigned kCentre = 8;
 
-/// A node as its box's neighbours see it too: the corner from which it is less
-/// than a box away in each positive direction, and which such offset it has.
-struct Anchor {
-  unsigned corner = 0;
-  int offset = 0;
-};
-
-struct Anchors {
-  std::vector<Anchor> byNode;
-  int offsets = 0;
-};
-
-} // namespace
-
-static Anchors anchor(const std::vector<Point> &places) {
-  constexpr int kSteps = 1 << 24;
-  std::map<Triple, int> offsets;
-  Anchors anchors;
-  for (const Point &place : places) {
-    Triple offset = {};
-    unsigned corner = 0;
-    for (size_t d = 0; d < place.size(); ++d) {
-      auto steps = static_cast<int>(std::lround(place[d] * kSteps));
-      corner |= steps / kSteps << d;
-      offset[d] = steps % kSteps;
+/// The corners of all cells of one box, as [cell][vertex].
+static std::vector<unsigned> cutBox(Shape shape) {
+  std::vector<unsigned> corners;
+  if (shape == Shape::Pyr) {
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      const unsigned a = 1U << (axis + 1) % 3, b = 1U << (axis + 2) % 3;
+      for (unsigned side : {0U, 1U << axis})
+        for (unsigned corner :
+             {side, side | a, side | b, side | a | b, kCentre})
+          corners.push_back(corner);
     }
-    auto entry = offsets.try_emplace(offset, std::ssize(offsets)).first;
-    anchors.byNode.push_back({corner, entry->second});
+    return corners;
   }
-  anchors.offsets = static_cast<int>(offsets.size());
-  return anchors;
+
+  // Kuhn's triangulation, in the directions in which the cell is a simplex: a
+  // cell for each order of the coordinates' sizes.
+  const int last = dimension(shape) - 1;
+  std::vector<int> directions;
+  for (int d = 0; d <= last; ++d)
+    if (d == last || collapses(shape, d, last))
+      directions.push_back(d);
+  std::vector<int> order = directions;
+  do {
+    for (Triple index : lattice(shape, {1, std::min(last, 1), last / 2})) {
+      Triple place = index;
+      int sum = 0;
+      for (size_t k = directions.size(); k-- > 0;)
+        place[order[k]] = sum += index[directions[k]];
+      corners.push_back(place[0] | place[1] << 1 | place[2] << 2);
+    }
+  } while (std::ranges::next_permutation(order).found);
+  return corners;
 }
 
-int Grid::dofsPerBox(const Element &element) const {
-  return anchor(nodesInBox(element)).offsets;
+int cellsPerBox(Shape shape) {
+  return static_cast<int>(cutBox(shape).size() / vertices(shape).size());
 }
 
-Numbering Grid::number(const Element &element) const {
-  const Anchors anchors = anchor(nodesInBox(element));
-  std::vector<int32_t> numbers(vertexCount * anchors.offsets, -1);
-  Numbering numbering;
-  std::vector<int32_t> &map = numbering.byBlock.emplace_back();
-  map.reserve(boxes * anchors.byNode.size());
+int dofsPerBox(const Element &element) {
+  int dofs = element.shape == Shape::Pyr ? 2 : 1;
+  for (int d = 0; d < dimension(element.shape); ++d)
+    dofs *= element.degrees[d];
+  return dofs;
+}
+
+Mesh makeGrid(const Element &geometry, bool affine, int64_t n, Random &random) {
+  const int dim = dimension(geometry.shape);
+  const double step = 1 / static_cast<double>(n);
+  int64_t boxes = 1, vertexCount = 1;
+  for (int d = 0; d < dim; ++d) {
+    boxes *= n;
+    vertexCount *= n + 1;
+  }
+
+  std::vector<double> points;
+  for (int64_t vertex = 0; vertex < vertexCount; ++vertex) {
+    Point x = {};
+    bool moves = !affine;
+    for (int64_t d = 0, rest = vertex; d < dim; ++d, rest /= n + 1) {
+      const int64_t index = rest % (n + 1);
+      x[d] = static_cast<double>(index);
+      moves = moves && index > 0 && index < n;
+    }
+    for (int d = 0; d < dim; ++d)
+      points.push_back(step * (x[d] + (moves ? 0.15 * random.uniform() : 0)));
+  }
+
+  const std::vector<unsigned> corners = cutBox(geometry.shape);
+  std::vector<int64_t> cells;
+  cells.reserve(boxes * corners.size());
   for (int64_t box = 0; box < boxes; ++box) {
-    for (auto [corner, offset] : anchors.byNode) {
-      int32_t &dof = numbers[vertexOf(box, corner) * anchors.offsets + offset];
-      if (dof < 0)
-        dof = static_cast<int32_t>(numbering.size++);
-      map.push_back(dof);
+    std::array<int64_t, kCentre + 1> numbers = {};
+    numbers[kCentre] = vertexCount + box;
+    for (int64_t d = 0, rest = box, stride = 1; d < dim;
+         ++d, rest /= n, stride *= n + 1) {
+      for (unsigned corner = 0; corner < kCentre; ++corner)
+        numbers[corner] += (rest % n + (corner >> d & 1)) * stride;
+      points.push_back(step * (static_cast<double>(rest % n) + 0.5));
     }
+    for (unsigned corner : corners)
+      cells.push_back(numbers[corner]);
   }
-  return numbering;
+  return makeMesh(geometry, points, cells);
 }
 
 } // namespace nekc::harness

@@ -6,13 +6,26 @@
 #include "element/Element.h"
 #include "harness/Random.h"
 
+#include <set>
+
 namespace nekc::harness {
 
 struct Mesh {
   int64_t elements = 0;
   /// [element][node][dim]
   std::vector<double> coordinates;
+  /// As `nek_set_vertices` takes them. Empty for unconnected elements.
+  std::vector<int64_t> vertices = {};
 };
+
+/// A face's vertex numbers, descending, and then -1.
+using FaceKey = std::array<int64_t, 4>;
+using Tags = std::map<std::string, std::set<FaceKey>>;
+
+FaceKey faceKey(std::span<const int64_t> vertices);
+
+/// For each vertex in lattice order, its place among an element's numbers.
+std::vector<int> vertexPlaces(const Element &geometry);
 
 /// Where the DoFs of a space lie in a vector of `size` values.
 struct Numbering {
@@ -26,37 +39,20 @@ struct Numbering {
 Mesh looseElements(const Element &geometry, bool affine, int64_t count,
                    Random &random);
 
+/// Elements with straight edges. `points` is [vertex][dim], and `cells` is
+/// [element][vertex], in lattice order.
+Mesh makeMesh(const Element &geometry, std::span<const double> points,
+              std::span<const int64_t> cells);
+
 /// The unit cube as n^dim boxes, first direction fastest. Each is one tensor
-/// cell, or is cut into simplices or prisms. Not for pyramids.
-class Grid {
-public:
-  Grid(Shape shape, int64_t n);
+/// cell, or is cut into cells of another shape. Unless `affine`, interior
+/// vertices move by up to 0.15 of a box.
+Mesh makeGrid(const Element &geometry, bool affine, int64_t n, Random &random);
 
-  int cellsPerBox() const;
+int cellsPerBox(Shape shape);
 
-  /// Unless `affine`, interior vertices move by up to 0.15 of a box.
-  Mesh mesh(const Element &geometry, bool affine, Random &random) const;
-
-  /// One DoF for each place where a Lagrange element has nodes, numbered in the
-  /// order in which the elements reach them.
-  Numbering number(const Element &element) const;
-
-  /// What each box adds to the size of that numbering, away from the boundary.
-  int dofsPerBox(const Element &element) const;
-
-private:
-  /// The nodes of all cells of one box, in coordinates from 0 to 1.
-  std::vector<Point> nodesInBox(const Element &element) const;
-
-  /// The grid vertex at a box's corner. Bit d of `corner` is direction d.
-  int64_t vertexOf(int64_t box, unsigned corner) const;
-
-  Shape shape;
-  int dim;
-  int64_t n;
-  int64_t boxes = 1;
-  int64_t vertexCount = 1;
-};
+/// What each box adds to a continuous space, away from the boundary.
+int dofsPerBox(const Element &element);
 
 } // namespace nekc::harness
 

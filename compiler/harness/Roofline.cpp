@@ -6,6 +6,8 @@
 #include "harness/Stopwatch.h"
 
 #include <algorithm>
+#include <barrier>
+#include <future>
 
 namespace nekc::harness {
 namespace {
@@ -79,7 +81,8 @@ int64_t bounded(int64_t workingSet) {
 
 } // namespace
 
-Roofline measureRoofline(int width, bool hasFma, int64_t workingSet) {
+Roofline measureRoofline(int width, bool hasFma, int64_t workingSet,
+                         int threads) {
   auto *runLoop = runBaseline;
 #ifdef __x86_64__
   if (width == 4)
@@ -90,15 +93,32 @@ Roofline measureRoofline(int width, bool hasFma, int64_t workingSet) {
 
   // Whole pairs of the widest vectors.
   constexpr int64_t kBytesPerEntry = kStreams * sizeof(double);
-  const int64_t count = bounded(workingSet) / kBytesPerEntry / 16 * 16;
-  AlignedArray data(kStreams * count);
-  auto time = [&](Loop loop) {
-    return timeBest([&] { runLoop(loop, data.data(), count); }, kBudget,
-                    Clock::Thread);
+  const int64_t count =
+      bounded(bounded(workingSet) / threads) / kBytesPerEntry / 16 * 16;
+  // All threads run the same loop at the same time.
+  std::barrier together(threads);
+  auto measure = [&] {
+    AlignedArray data(kStreams * count);
+    auto time = [&](Loop loop) {
+      together.arrive_and_wait();
+      return timeBest([&] { runLoop(loop, data.data(), count); }, kBudget,
+                      Clock::Thread);
+    };
+    const double arithmetic = time(Loop::MultiplyAdd), read = time(Loop::Read);
+    return Roofline{2.0 * kChains * kSteps * width / arithmetic,
+                    static_cast<double>(count * kBytesPerEntry) /
+                        std::min(read, time(Loop::Triad))};
   };
-  return {2.0 * kChains * kSteps * width / time(Loop::MultiplyAdd),
-          static_cast<double>(count * kBytesPerEntry) /
-              std::min(time(Loop::Read), time(Loop::Triad))};
+  std::vector<std::future<Roofline>> others(threads - 1);
+  for (std::future<Roofline> &other : others)
+    other = std::async(std::launch::async, measure);
+  Roofline sum = measure();
+  for (std::future<Roofline> &other : others) {
+    const Roofline its = other.get();
+    sum.flopsPerSecond += its.flopsPerSecond;
+    sum.bytesPerSecond += its.bytesPerSecond;
+  }
+  return sum;
 }
 
 Roofline measureGpuRoofline(const nek_module &module, const char *device,

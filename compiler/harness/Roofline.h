@@ -13,10 +13,11 @@ struct Roofline {
   double bytesPerSecond = 0;
 };
 
-/// Of one core, with vectors of `width` doubles, which it must have. Bandwidth
-/// is that of streaming through `workingSet` bytes, wherever in the caches they
-/// fit.
-Roofline measureRoofline(int width, bool hasFma, int64_t workingSet);
+/// Of so many threads, with vectors of `width` doubles, which they must have.
+/// Bandwidth is that of streaming through `workingSet` bytes, wherever in the
+/// caches they fit.
+Roofline measureRoofline(int width, bool hasFma, int64_t workingSet,
+                         int threads);
 
 /// Only the bandwidth, from copies within the device.
 Roofline measureGpuRoofline(const nek_module &module, const char *device,

@@ -2,10 +2,13 @@
 
 #include "harness/Sampling.h"
 
+#include "harness/Patch.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace nekc::harness {
 
@@ -27,32 +30,23 @@ static std::vector<double> unity(const Element &element) {
   return dofs;
 }
 
-/// By block; empty where the space does not exist.
-static std::vector<std::vector<double>> unities(const Program &program,
-                                                size_t space) {
+bool takesMap(const Program &program, const Operator &op, size_t space) {
+  const std::vector<int> &side =
+      op.inverseMass == Operator::InverseMass::Inputs ? op.inputs : op.outputs;
+  return space > kPointsSpace &&
+         (op.inverseMass == Operator::InverseMass::None ||
+          llvm::none_of(side, [&](int function) {
+            return std::cmp_equal(program.functions[function].space, space);
+          }));
+}
+
+std::vector<std::vector<double>> unities(const Program &program, size_t space) {
   std::vector<std::vector<double>> byBlock;
   for (const Block &block : program.blocks) {
     const std::optional<Element> &element = block.elements[space];
     byBlock.push_back(element ? unity(*element) : std::vector<double>());
   }
   return byBlock;
-}
-
-static Numbering layOut(const Program &program, llvm::ArrayRef<Mesh> meshes,
-                        size_t space) {
-  Numbering numbering;
-  for (auto [block, mesh] : llvm::zip_equal(program.blocks, meshes)) {
-    const std::optional<Element> &element = block.elements[space];
-    const int64_t dofs = element ? dofCount(*element) : 0;
-    const int64_t group = block.interleave;
-    std::vector<int32_t> &places = numbering.byBlock.emplace_back();
-    for (int64_t e = 0; e < mesh.elements; ++e)
-      for (int64_t dof = 0; dof < dofs; ++dof)
-        places.push_back(static_cast<int32_t>(
-            numbering.size + (e / group * dofs + dof) * group + e % group));
-    numbering.size += (mesh.elements + group - 1) / group * group * dofs;
-  }
-  return numbering;
 }
 
 /// NaN where no element has a DoF.
@@ -64,11 +58,6 @@ functionOne(const Program &program, const Numbering &numbering, size_t space) {
     for (auto [index, place] : llvm::enumerate(places))
       values[place] = one[index % one.size()];
   return values;
-}
-
-std::vector<double> functionOne(const Program &program,
-                                llvm::ArrayRef<Mesh> meshes, size_t space) {
-  return functionOne(program, layOut(program, meshes, space), space);
 }
 
 static std::vector<double> shares(const Numbering &numbering) {
@@ -85,17 +74,20 @@ namespace {
 
 class Sampler {
 public:
-  explicit Sampler(const Program &program) : program(program) {}
+  Sampler(const Program &program, const Operator &op)
+      : program(program), op(op) {}
 
   Sample draw(int width, bool useMaps, Distribution distribution);
 
 private:
+  void drawMeshes(int width);
   Numbering drawMap(size_t space);
   std::vector<double> drawFunction(const Function &function,
                                    Distribution distribution);
   std::vector<double> drawParam(const Param &param);
 
   const Program &program;
+  const Operator &op;
   Random random;
   Sample sample;
 };
@@ -157,15 +149,36 @@ std::vector<double> Sampler::drawParam(const Param &param) {
   return values;
 }
 
-Sample Sampler::draw(int width, bool useMaps, Distribution distribution) {
-  for (const Block &block : program.blocks) {
-    // Odd, and more than one batch or group.
-    int count = (std::max(width, block.interleave) + 2) | 1;
-    sample.meshes.push_back(
-        looseElements(block.geometry, block.affine, count, random));
+void Sampler::drawMeshes(int width) {
+  // Odd, and more than one batch or group.
+  std::vector<int> counts;
+  counts.reserve(program.blocks.size());
+  for (const Block &block : program.blocks)
+    counts.push_back((std::max(width, block.interleave) + 2) | 1);
+  if (!usesFaces(program, op)) {
+    for (auto [block, count] : llvm::zip_equal(program.blocks, counts))
+      sample.meshes.push_back(
+          looseElements(block.geometry, block.affine, count, random));
+    return;
   }
+  sample.meshes = growPatch(program, counts, random);
+  const Adjacency adjacency(program, sample.meshes);
+  for (const std::string &tag : tagsOf(program)) {
+    std::set<FaceKey> &tagged = sample.tags[tag];
+    std::vector<FaceSide> sides = adjacency.sides();
+    random.shuffle(sides);
+    // Every other boundary face, and every other interior one.
+    std::array<int, 2> seen = {};
+    for (FaceSide side : sides)
+      if (seen[adjacency.neighbourOf(side) ? 1 : 0]++ % 2 == 0)
+        tagged.insert(adjacency.keyOf(side));
+  }
+}
+
+Sample Sampler::draw(int width, bool useMaps, Distribution distribution) {
+  drawMeshes(width);
   for (size_t space = 0; space < program.spaces.size(); ++space)
-    sample.numberings.push_back(useMaps && takesMap(space)
+    sample.numberings.push_back(useMaps && takesMap(program, op, space)
                                     ? drawMap(space)
                                     : layOut(program, sample.meshes, space));
   for (const Function &function : program.functions)
@@ -175,9 +188,9 @@ Sample Sampler::draw(int width, bool useMaps, Distribution distribution) {
   return std::move(sample);
 }
 
-Sample drawSample(const Program &program, int width, bool useMaps,
-                  Distribution distribution) {
-  return Sampler(program).draw(width, useMaps, distribution);
+Sample drawSample(const Program &program, const Operator &op, int width,
+                  bool useMaps, Distribution distribution) {
+  return Sampler(program, op).draw(width, useMaps, distribution);
 }
 
 } // namespace nekc::harness

@@ -13,18 +13,19 @@ struct Distribution {
   double spread = 1;
 };
 
-/// Whether a sample with `useMaps` gives the space a map.
-inline bool takesMap(size_t space) { return space > kPointsSpace; }
+/// Whether the operator allows the space a map.
+bool takesMap(const Program &program, const Operator &op, size_t space);
 
-/// The DoFs of the function 1 in a space without a map, on these meshes.
-std::vector<double> functionOne(const Program &program,
-                                llvm::ArrayRef<Mesh> meshes, size_t space);
+/// By block: an element's DoFs of the function 1. Empty where the space does
+/// not exist.
+std::vector<std::vector<double>> unities(const Program &program, size_t space);
 
 /// Each block ends in a partial batch, after a whole one of `width` elements.
-/// Maps share DoFs between elements and inside them, and miss one. What no
-/// element uses is NaN.
-Sample drawSample(const Program &program, int width, bool useMaps,
-                  Distribution distribution);
+/// If the operator uses faces the elements form a patch, and each tag has a
+/// random half of the faces. Maps share DoFs between elements and inside them,
+/// and miss one. What no element uses is NaN.
+Sample drawSample(const Program &program, const Operator &op, int width,
+                  bool useMaps, Distribution distribution);
 
 } // namespace nekc::harness
 

@@ -17,15 +17,35 @@ static nek_context *create(const nek_module &module, const char *device) {
   return context;
 }
 
+Mesh inFastOrder(const Mesh &mesh, int dim) {
+  std::vector<int64_t> order(mesh.elements);
+  require(nek_order_elements(dim, mesh.elements, mesh.coordinates.data(),
+                             std::ssize(mesh.coordinates), order.data()));
+  auto reorder = [&]<typename Value>(const std::vector<Value> &values) {
+    std::vector<Value> result;
+    for (int64_t element : order) {
+      const int64_t size = std::ssize(values) / mesh.elements;
+      std::copy_n(&values[element * size], size, std::back_inserter(result));
+    }
+    return result;
+  };
+  return {mesh.elements, reorder(mesh.coordinates), reorder(mesh.vertices)};
+}
+
 Session::Session(const nek_module &module, const char *device,
-                 const Domain &domain)
+                 const Domain &domain, int threads)
     : module(module), context(create(module, device), nek_destroy) {
+  if (threads > 1)
+    require(nek_set_threads(context.get(), threads));
   for (int64_t index = 0; index < std::ssize(domain.meshes); ++index) {
     const nek_block &block = module.blocks[index];
     const Mesh &mesh = domain.meshes[index];
     require(nek_set_block(context.get(), block.name, mesh.elements,
                           mesh.coordinates.data(),
                           std::ssize(mesh.coordinates)));
+    if (!mesh.vertices.empty())
+      require(nek_set_vertices(context.get(), block.name, mesh.vertices.data(),
+                               std::ssize(mesh.vertices)));
     for (const auto &[space, numbering] : domain.maps) {
       const std::vector<int32_t> &map = numbering.byBlock[index];
       if (block.elements[space].n_dofs > 0)
@@ -33,6 +53,30 @@ Session::Session(const nek_module &module, const char *device,
                             map.data(), std::ssize(map), numbering.size));
     }
   }
+  const int64_t width = module.dim == 3 ? 4 : module.dim;
+  for (const auto &[tag, faces] : domain.tags) {
+    std::vector<int64_t> vertices;
+    for (const FaceKey &face : faces)
+      vertices.insert(vertices.end(), face.begin(), face.begin() + width);
+    require(nek_set_tag(context.get(), tag.c_str(), std::ssize(faces),
+                        vertices.data(), std::ssize(vertices)));
+  }
+}
+
+void Session::buildMaps(const Domain &domain) {
+  if (domain.isTurned)
+    require(nek_orient(context.get()));
+  for (int64_t space : domain.continuous)
+    require(nek_build_map(context.get(), module.spaces[space]));
+}
+
+std::vector<int32_t> Session::map(int64_t block, int64_t space, int64_t count) {
+  std::vector<int32_t> entries(count);
+  std::vector<int8_t> signs(count);
+  require(nek_get_map(context.get(), module.blocks[block].name,
+                      module.spaces[space], entries.data(), signs.data(),
+                      count));
+  return entries;
 }
 
 void Session::setParam(int64_t param, std::span<const double> values) {
@@ -45,11 +89,10 @@ void Session::setField(int64_t function, std::span<const double> values) {
                         values.data(), std::ssize(values)));
 }
 
-int64_t Session::functionSize(int64_t function) {
-  const nek_function &described = module.functions[function];
+int64_t Session::spaceSize(int64_t space) {
   int64_t dofs = 0;
-  require(nek_space_size(context.get(), module.spaces[described.space], &dofs));
-  return dofs * described.n_components;
+  require(nek_space_size(context.get(), module.spaces[space], &dofs));
+  return dofs;
 }
 
 Session::Sizes Session::sizes(const nek_operator &op) {
@@ -96,6 +139,16 @@ void Session::apply(const nek_operator &op, Vector x, Vector y) {
 
 void Session::applyAdd(const nek_operator &op, Vector x, Vector y) {
   require(nek_apply_add(context.get(), op.name, x.data, y.data));
+}
+
+int64_t Session::nonzeroCount(const nek_operator &op) {
+  int64_t rows = 0, columns = 0, count = 0;
+  require(nek_csr_size(context.get(), op.name, &rows, &columns, &count));
+  return count;
+}
+
+void Session::assemble(const nek_operator &op, Vector values) {
+  require(nek_csr_values(context.get(), op.name, values.data, values.size));
 }
 
 } // namespace nekc::harness

@@ -19,21 +19,36 @@ struct Domain {
   std::vector<Mesh> meshes;
   /// By space, for those that have a map.
   std::map<int64_t, Numbering> maps;
-  /// By space: the DoFs of the function 1, where they are not all ones.
-  std::map<int64_t, std::vector<double>> unities = {};
+  /// The spaces whose maps libnek builds.
+  std::set<int64_t> continuous = {};
+  /// Whether libnek first turns the elements, as `modified` needs.
+  bool isTurned = false;
+  Tags tags = {};
+  /// By space, then block: an element's DoFs of the function 1. They are ones
+  /// where this has none.
+  std::map<int64_t, std::vector<std::vector<double>>> unities = {};
 };
+
+/// The same elements, in the order that `nek_order_elements` gives.
+Mesh inFastOrder(const Mesh &mesh, int dim);
 
 /// Throws `std::runtime_error`, with libnek's message.
 class Session {
 public:
   /// `device` is as `nek_create` takes it.
-  Session(const nek_module &module, const char *device, const Domain &domain);
+  Session(const nek_module &module, const char *device, const Domain &domain,
+          int threads = 1);
+
+  /// Builds the maps of the domain's continuous spaces.
+  void buildMaps(const Domain &domain);
+  /// [element][local dof], of so many entries.
+  std::vector<int32_t> map(int64_t block, int64_t space, int64_t count);
 
   void setParam(int64_t param, std::span<const double> values);
   void setField(int64_t function, std::span<const double> values);
 
-  /// In values, with all components and any padding.
-  int64_t functionSize(int64_t function);
+  /// The DoFs of one component, with any padding.
+  int64_t spaceSize(int64_t space);
 
   struct Sizes {
     int64_t input = 0;
@@ -54,6 +69,10 @@ public:
 
   void apply(const nek_operator &op, Vector x, Vector y);
   void applyAdd(const nek_operator &op, Vector x, Vector y);
+
+  /// Finds the pattern of a `matrix` operator's compressed rows.
+  int64_t nonzeroCount(const nek_operator &op);
+  void assemble(const nek_operator &op, Vector values);
 
 private:
   const nek_module &module;

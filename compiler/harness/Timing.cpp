@@ -47,18 +47,42 @@ std::vector<int64_t> countedFunctions(const nek_module &module,
 /// Inside the domains of most functions, and at none of their special points.
 static constexpr double kPlainValue = 0.7;
 
+/// The DoFs of the function 1.
+static std::vector<double> functionOne(const nek_module &module, int64_t space,
+                                       const Domain &domain, Session &session) {
+  std::vector<double> values(session.spaceSize(space), 1);
+  if (!domain.unities.contains(space))
+    return values;
+  int64_t next = 0;
+  for (int64_t block = 0; block < module.n_blocks; ++block) {
+    const std::vector<double> &one = domain.unities.at(space)[block];
+    const int64_t elements = domain.meshes[block].elements,
+                  group = module.blocks[block].interleave;
+    if (!domain.continuous.contains(space)) {
+      for (int64_t element = 0; element < elements; element += group)
+        for (double value : one)
+          for (int64_t lane = 0; lane < group; ++lane)
+            values[next++] = value;
+    } else if (elements > 0) {
+      int64_t entry = 0;
+      for (int32_t dof : session.map(block, space, elements * std::ssize(one)))
+        values[dof] = one[entry++ % one.size()];
+    }
+  }
+  return values;
+}
+
 /// Appends a nearly constant function, which keeps log(det(I + grad(w))) and
 /// most other nonlinear forms finite.
 static void drawFunction(const nek_module &module, int64_t function,
                          const Domain &domain, Session &session, Random &random,
                          std::vector<double> &values) {
-  auto unity = domain.unities.find(module.functions[function].space);
-  for (int64_t i = 0, size = session.functionSize(function); i < size; ++i) {
-    double one = unity == domain.unities.end()
-                     ? 1
-                     : unity->second[i % unity->second.size()];
-    values.push_back(kPlainValue * one + 1e-6 * random.uniform());
-  }
+  const nek_function &described = module.functions[function];
+  const std::vector<double> one =
+      functionOne(module, described.space, domain, session);
+  for (int64_t component = 0; component < described.n_components; ++component)
+    for (double dof : one)
+      values.push_back(kPlainValue * dof + 1e-6 * random.uniform());
 }
 
 /// Positive; and positive definite, if it is a square matrix.
@@ -72,16 +96,26 @@ static std::vector<double> plainParam(int64_t size) {
 
 Timing timeOperator(const nek_module &module, const char *device,
                     const nek_operator &op, const Domain &domain,
-                    double budget) {
+                    const TimingOptions &options) {
   const bool isCpu = std::string_view(device) == "cpu";
-  const Clock clock = isCpu ? Clock::Thread : Clock::Wall;
+  const Clock clock =
+      isCpu && options.threads == 1 ? Clock::Thread : Clock::Wall;
   // Starts the device, which is no part of an operator's set-up.
   const Session idle(module, device, {});
 
   Random random;
   std::optional<Session> session;
-  double setup =
-      timeOnce([&] { session.emplace(module, device, domain); }, clock);
+  Timing timing;
+  double &setup = timing.setupSeconds;
+  setup = timeOnce(
+      [&] {
+        session.emplace(module, device, domain, isCpu ? options.threads : 1);
+      },
+      clock);
+  timing.mapSeconds = timeOnce([&] { session->buildMaps(domain); }, clock);
+  setup += timing.mapSeconds;
+  for (int64_t space : domain.continuous)
+    timing.uniqueDofs[space] = session->spaceSize(space);
 
   for (int64_t param : slotsOfKind(op, NEK_SLOT_PARAM))
     if (!module.params[param].defaults)
@@ -95,6 +129,10 @@ Timing timeOperator(const nek_module &module, const char *device,
   }
 
   Session::Sizes sizes = session->sizes(op);
+  if (options.csr) {
+    setup += timeOnce([&] { sizes.output = session->nonzeroCount(op); }, clock);
+    timing.nonzeros = sizes.output;
+  }
   // On a CPU the vectors are a solver's own, and so not in libnek's huge pages.
   std::deque<AlignedArray> arrays;
   auto allocate = [&](int64_t size) {
@@ -106,10 +144,13 @@ Timing timeOperator(const nek_module &module, const char *device,
   for (int64_t input : std::span(op.inputs, op.n_inputs))
     drawFunction(module, input, domain, *session, random, values);
   session->write(x, values);
-  auto apply = [&] { session->apply(op, x, y); };
-  double first = timeOnce(apply, clock);
-  double best = timeBest(apply, budget, clock);
-  return {best, setup + std::max(0.0, first - best)};
+  auto call = [&] {
+    options.csr ? session->assemble(op, y) : session->apply(op, x, y);
+  };
+  const double first = timeOnce(call, clock);
+  timing.seconds = timeBest(call, options.budget, clock);
+  setup += std::max(0.0, first - timing.seconds);
+  return timing;
 }
 
 } // namespace nekc::harness

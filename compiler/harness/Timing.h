@@ -18,16 +18,30 @@ std::set<int64_t> usedFunctions(const nek_operator &op);
 std::vector<int64_t> countedFunctions(const nek_module &module,
                                       const nek_operator &op);
 
+struct TimingOptions {
+  /// The seconds for which to repeat the call.
+  double budget = 0;
+  int threads = 1;
+  /// Times `nek_csr_values`, and not `nek_apply`.
+  bool csr = false;
+};
+
 struct Timing {
-  /// Of one `nek_apply`, at best.
+  /// Of one call, at best.
   double seconds = 0;
-  /// Of the setters, and of what the first `nek_apply` does besides applying.
+  /// Of the setters, and of what the first call does besides the others' work.
   double setupSeconds = 0;
+  /// The part of that in which libnek builds maps.
+  double mapSeconds = 0;
+  /// The sizes of the continuous spaces.
+  std::map<int64_t, int64_t> uniqueDofs = {};
+  /// Of the compressed rows.
+  int64_t nonzeros = 0;
 };
 
 Timing timeOperator(const nek_module &module, const char *device,
                     const nek_operator &op, const Domain &domain,
-                    double budget);
+                    const TimingOptions &options);
 
 } // namespace nekc::harness
 

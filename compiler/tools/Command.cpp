@@ -114,11 +114,17 @@ static void addBenchOptions(CLI::App &app, harness::BenchOptions &options) {
   CLI::Option *dofs = app.add_option("--dofs", options.dofs,
                                      "Size of the problem (default: 1e6)")
                           ->type_name("N");
-  app.add_option_function<int64_t>(
-         "--elements", [&options](int64_t count) { options.elements = count; },
-         "Its size as the elements of each block")
-      ->type_name("N")
-      ->excludes(dofs);
+  CLI::Option *elements =
+      app.add_option_function<int64_t>(
+             "--elements",
+             [&options](int64_t count) { options.elements = count; },
+             "Its size as the elements of each block")
+          ->type_name("N")
+          ->excludes(dofs);
+  addOptional(app, "--mesh", options.meshPath,
+              "Or a JSON file of points and cells")
+      ->type_name("FILE")
+      ->excludes(dofs, elements);
   app.add_option(
          "--seconds", options.seconds,
          llvm::formatv("Time to spend on each measurement (default: {0:f1})",
@@ -127,6 +133,18 @@ static void addBenchOptions(CLI::App &app, harness::BenchOptions &options) {
       ->type_name("S");
   app.add_flag("--mapped", options.mapped,
                "Use a conforming grid, and a continuous numbering");
+  app.add_option("--threads", options.threads, "Threads on a CPU (default: 1)")
+      ->type_name("N");
+}
+
+static void addReportOptions(CLI::App &app, harness::BenchOptions &options) {
+  app.add_flag("--csr", options.csr, "Assemble matrices in compressed rows");
+  app.add_flag("--calls", options.calls,
+               "Time a call on blocks of 1, 8 and 64 elements")
+      ->excludes("--dofs", "--elements", "--mesh");
+  app.add_flag("!--no-roofline", options.roofline,
+               "Do not measure the roofline");
+  app.add_flag("--json", options.json, "Print JSON in place of a table");
 }
 
 static void defineCommand(CLI::App &app, Request &request) {
@@ -136,8 +154,7 @@ static void defineCommand(CLI::App &app, Request &request) {
   addCompileOptions(app, request.compile);
   if (request.command == "bench") {
     addBenchOptions(app, request.bench);
-    app.add_flag("--json", request.bench.json,
-                 "Print JSON in place of a table");
+    addReportOptions(app, request.bench);
   } else if (request.command == "tune") {
     request.bench.seconds = kTuningSeconds;
     addBenchOptions(app, request.bench);

@@ -1,219 +1,120 @@
-// Evaluates checked programs plainly, on a few elements.
+// The value of a form on a few cells, from the dense evaluation of `nekc
+// check`.
 
 #include "Interpreter.h"
 
-#include "element/Face.h"
+#include "harness/Dense.h"
 
 #include "llvm/ADT/Sequence.h"
 
-#include <gtest/gtest.h>
-
-#include <cmath>
+#include <numeric>
 
 namespace nekc {
 namespace {
 
-Numbers interpolant(const Element &element, const Numbers &coefficients,
-                    const std::vector<Point> &points, int direction = kValue) {
-  Table basis = tabulate(element, points, direction);
-  Numbers values(points.size());
-  for (int q = 0; q < basis.rows; ++q)
-    for (int i = 0; i < basis.columns; ++i)
-      values[q] += basis(q, i) * coefficients[i];
-  return values;
+using harness::Sample;
+
+/// The operator's fields, and all functions that it is paired with.
+std::set<int> functionsOf(const Program &program, const Operator &op) {
+  std::set<int> functions(op.inputs.begin(), op.inputs.end());
+  functions.insert(op.columns.begin(), op.columns.end());
+  if (!op.isNumber)
+    functions.insert(op.outputs.begin(), op.outputs.end());
+  for (const Operator::Part &part : op.parts)
+    for (const Integral &integral : part.integrals)
+      for (algebra::Expr expr : program.graph.reachable(valuesOf(integral)))
+        if (program.graph[expr].op == algebra::Op::Leaf)
+          if (const Leaf &leaf = program.leaves[program.graph[expr].leaf];
+              leaf.kind == Leaf::Kind::Function)
+            functions.insert(leaf.index);
+  return functions;
 }
 
-/// A cell, and one of its faces.
-using CellFace = std::pair<const MeshCell *, int>;
+Numbers coefficientsOf(const Program &program, const MeshCell &cell, int index,
+                       int component) {
+  const Block &block = program.blocks[cell.block];
+  const Function &function = program.functions[index];
+  const std::optional<Element> &element = block.elements[function.space];
+  if (!element)
+    return {};
+  std::vector<Point> positions(dofCount(*element));
+  if (element->family == Family::Lagrange) {
+    const Table basis = tabulate(block.geometry, nodes(*element));
+    for (auto [node, xi] : llvm::enumerate(nodes(block.geometry))) {
+      const Point x = cell.map(xi);
+      for (int dof : llvm::seq(basis.rows))
+        for (int d : llvm::seq(program.dim))
+          positions[dof][d] += basis(dof, static_cast<int>(node)) * x[d];
+    }
+  }
+  return cell.coefficients(function, component, positions);
+}
 
-class Interpreter {
-public:
-  Interpreter(const Program &program, const Operator &op, const Mesh &mesh)
-      : program(program), op(op), mesh(mesh) {}
+void addCell(const Block &block, const MeshCell &cell, harness::Mesh &mesh) {
+  const size_t start = mesh.vertices.size();
+  const std::vector<int> places = harness::vertexPlaces(block.geometry);
+  mesh.vertices.resize(start + places.size());
+  for (auto [place, number] : llvm::zip_first(places, cell.vertices))
+    mesh.vertices[start + place] = number;
+  for (const Point &xi : nodes(block.geometry)) {
+    const Point x = cell.map(xi);
+    mesh.coordinates.insert(mesh.coordinates.end(), x.begin(),
+                            x.begin() + dimension(block.shape));
+  }
+  ++mesh.elements;
+}
 
-  double run() {
-    for (const Operator::Part &part : op.parts)
+Sample sampleOf(const Program &program, const Operator &op, const Mesh &mesh) {
+  Sample sample;
+  sample.meshes.resize(program.blocks.size());
+  for (const MeshCell &cell : mesh.cells)
+    addCell(program.blocks[cell.block], cell, sample.meshes[cell.block]);
+  for (size_t space : llvm::seq(program.spaces.size()))
+    sample.numberings.push_back(layOut(program, sample.meshes, space));
+
+  sample.functions.resize(program.functions.size());
+  for (int index : functionsOf(program, op))
+    for (int component : llvm::seq(program.functions[index].components))
       for (const MeshCell &cell : mesh.cells)
-        if (cell.block == part.block && isSelected(cell, part.selection))
-          for (const Integral &integral : part.integrals)
-            runIntegral(cell, integral, part.stage);
-    return total;
-  }
+        llvm::append_range(sample.functions[index],
+                           coefficientsOf(program, cell, index, component));
+  for (const Param &param : program.params)
+    sample.params.push_back(mesh.params.contains(param.name)
+                                ? mesh.params.at(param.name)
+                                : param.defaults);
+  for (const auto &[tag, face] : mesh.tags)
+    sample.tags[tag] = {
+        harness::faceKey(std::vector<int64_t>(face.begin(), face.end()))};
+  return sample;
+}
 
-private:
-  const Block &blockOf(const MeshCell &cell) const {
-    return program.blocks[cell.block];
+/// What each entry of the operator's result is multiplied with.
+Numbers partnersOf(const Program &program, const Operator &op, const Mesh &mesh,
+                   const Sample &sample) {
+  Numbers partners;
+  if (op.isNumber)
+    return {1};
+  if (op.kind == Operator::Kind::Form) {
+    for (int output : op.outputs)
+      llvm::append_range(partners, sample.functions[output]);
+    return partners;
   }
-  int faceCount(const MeshCell &cell) const {
-    return static_cast<int>(faces(blockOf(cell).shape).size());
-  }
-
-  std::vector<int> verticesOf(CellFace face) const {
-    std::vector<int> numbers;
-    for (int vertex : faces(blockOf(*face.first).shape)[face.second])
-      numbers.push_back(face.first->vertices[vertex]);
-    return numbers;
-  }
-
-  std::optional<CellFace> neighbourOf(CellFace face) const {
-    for (const MeshCell &cell : mesh.cells)
-      for (int other : llvm::seq(faceCount(cell)))
-        if (&cell != face.first &&
-            std::ranges::is_permutation(verticesOf({&cell, other}),
-                                        verticesOf(face)))
-          return CellFace(&cell, other);
-    return std::nullopt;
-  }
-
-  int sideIn(int faceSet, CellFace face) const {
-    const FaceSet &set = program.faceSets[faceSet];
-    std::optional<CellFace> other = neighbourOf(face);
-    std::vector<int> vertices = verticesOf(face);
-    if ((set.vertices != 0 && set.vertices != std::ssize(vertices)) ||
-        other.has_value() != (set.kind == FaceSet::Kind::Interior) ||
-        (other && !llvm::is_contained(set.neighbours, other->first->block)) ||
-        (set.kind == FaceSet::Kind::Tagged &&
-         !std::ranges::is_permutation(mesh.tags.at(set.tag), vertices)))
-      return 0;
-    return other && other->first < face.first ? -1 : 1;
-  }
-
-  bool isSelected(const MeshCell &cell, std::optional<int> selection) const {
-    return !selection ||
-           llvm::any_of(llvm::seq(faceCount(cell)), [&](int face) {
-             return sideIn(*selection, {&cell, face}) != 0;
-           });
-  }
-
-  /// What names a point from both sides: its vertices' weights, by number.
-  static std::map<int, int64_t> nameOf(const Table &weights, int point,
-                                       llvm::ArrayRef<int> vertices) {
-    std::map<int, int64_t> name;
-    for (auto [column, vertex] : llvm::enumerate(vertices))
-      name[vertex] =
-          std::llround(weights(point, static_cast<int>(column)) * 1e7);
-    return name;
-  }
-
-  /// NaN where the neighbour has written nothing, so that leaks show.
-  Numbers trace(const Leaf &leaf, CellFace face, int count) const {
-    std::optional<CellFace> source = face;
-    if (leaf.kind == Leaf::Kind::NeighbourTrace)
-      source = neighbourOf(face);
-    else
-      EXPECT_FALSE(program.exchanges[leaf.index].isFixed);
-    Numbers values(count, std::nan(""));
-    auto found = source ? traces.find({*source, leaf.index, leaf.component})
-                        : traces.end();
-    if (!source || found == traces.end())
+  for (const MeshCell &cell : mesh.cells) {
+    auto onCell = [&](llvm::ArrayRef<int> functions) {
+      Numbers values;
+      for (int index : functions)
+        for (int component : llvm::seq(program.functions[index].components))
+          llvm::append_range(values,
+                             coefficientsOf(program, cell, index, component));
       return values;
-    if (found->second.size() == 1)
-      return Numbers(count, found->second.front());
-    Table weights = vertexWeights(program.exchanges[leaf.index].rule);
-    std::map<std::map<int, int64_t>, double> byName;
-    for (int q : llvm::seq(count))
-      byName[nameOf(weights, q, verticesOf(*source))] = found->second.at(q);
-    for (int q : llvm::seq(count))
-      values[q] = byName.at(nameOf(weights, q, verticesOf(face)));
-    return values;
-  }
-
-  Numbers coordinate(const MeshCell &cell, int component,
-                     const std::vector<Point> &points,
-                     int direction = kValue) const {
-    const Element &geometry = blockOf(cell).geometry;
-    Numbers values;
-    for (const Point &node : nodes(geometry))
-      values.push_back(cell.map(node)[component]);
-    return interpolant(geometry, values, points, direction);
-  }
-
-  Numbers coefficients(const MeshCell &cell, const Leaf &leaf) const {
-    const Function &function = program.functions[leaf.index];
-    const Element &element = blockOf(cell).elements[function.space].value();
-    std::vector<Point> positions(dofCount(element));
-    if (element.family == Family::Lagrange)
-      for (int d : llvm::seq(program.dim))
-        for (auto [position, x] :
-             llvm::zip_equal(positions, coordinate(cell, d, nodes(element))))
-          position[d] = x;
-    return cell.coefficients(function, leaf.component, positions);
-  }
-
-  /// A leaf's values at the points.
-  Numbers sample(const MeshCell &cell, const Leaf &leaf,
-                 const Rule &rule) const {
-    const Block &block = blockOf(cell);
-    std::vector<Point> points = referencePoints(rule);
-    auto everywhere = [&](double value) {
-      return Numbers(points.size(), value);
     };
-    switch (leaf.kind) {
-    case Leaf::Kind::Weight:
-      return pointWeights(rule);
-    case Leaf::Kind::Vertex:
-      return everywhere(
-          cell.map(vertices(block.shape)[leaf.index])[leaf.component]);
-    case Leaf::Kind::Param: {
-      const Param &param = program.params[leaf.index];
-      return everywhere((mesh.params.contains(param.name)
-                             ? mesh.params.at(param.name)
-                             : param.defaults)[leaf.component]);
-    }
-    case Leaf::Kind::Side:
-      return everywhere(sideIn(leaf.index, {&cell, rule.face.value()}));
-    case Leaf::Kind::OwnTrace:
-    case Leaf::Kind::NeighbourTrace:
-      return trace(leaf, {&cell, rule.face.value()}, pointCount(rule));
-    case Leaf::Kind::Coordinate:
-      return coordinate(cell, leaf.component, points, leaf.direction);
-    case Leaf::Kind::Function:
-      break;
-    }
-    return interpolant(
-        block.elements[program.functions[leaf.index].space].value(),
-        coefficients(cell, leaf), points, leaf.direction);
+    const Numbers columns = onCell(op.columns);
+    for (double row : onCell(op.outputs))
+      for (double column : columns)
+        partners.push_back(row * column);
   }
-
-  void runIntegral(const MeshCell &cell, const Integral &integral,
-                   Operator::Part::Stage stage) {
-    std::map<Leaf, Numbers> samples;
-    auto at = [&](const Leaf &leaf, int q) {
-      auto [entry, isNew] = samples.try_emplace(leaf);
-      if (isNew)
-        entry->second = sample(cell, leaf, integral.rule);
-      return entry->second[q];
-    };
-    for (int q : llvm::seq(pointCount(integral.rule))) {
-      Numbers values =
-          evaluate(program.graph, valuesOf(integral),
-                   [&](unsigned id) { return at(program.leaves[id], q); });
-      for (auto [term, value] : llvm::zip_equal(integral.terms, values)) {
-        if (stage != Operator::Part::Stage::Output) {
-          CellFace face = {&cell, integral.rule.face.value()};
-          traces[{face, term.function, term.component}].push_back(value);
-          continue;
-        }
-        // Most faces are masked, and tabulating is slow.
-        if (value == 0)
-          continue;
-        Leaf test = {Leaf::Kind::Function, term.function, term.component,
-                     term.direction};
-        Leaf trial = {Leaf::Kind::Function, term.trialFunction,
-                      term.trialComponent, term.trialDirection};
-        total += (op.isNumber ? 1 : at(test, q)) * value *
-                 (op.kind == Operator::Kind::Form ? 1 : at(trial, q));
-      }
-    }
-  }
-
-  const Program &program;
-  const Operator &op;
-  const Mesh &mesh;
-  /// By the writer's face, the exchange and the component.
-  std::map<std::tuple<CellFace, int, int>, Numbers> traces;
-  double total = 0;
-};
+  return partners;
+}
 
 } // namespace
 
@@ -226,7 +127,14 @@ std::vector<algebra::Expr> valuesOf(const Integral &integral) {
 }
 
 double valueOf(const Program &program, const Operator &op, const Mesh &mesh) {
-  return Interpreter(program, op, mesh).run();
+  Operator plain = op;
+  plain.inverseMass = Operator::InverseMass::None;
+  if (op.kind == Operator::Kind::Diagonal)
+    plain.kind = Operator::Kind::Matrix;
+  const Sample sample = sampleOf(program, op, mesh);
+  const Numbers y = harness::DenseEvaluator(program).apply(plain, sample).y;
+  const Numbers partners = partnersOf(program, op, mesh, sample);
+  return std::inner_product(y.begin(), y.end(), partners.begin(), 0.0);
 }
 
 } // namespace nekc

@@ -1,4 +1,5 @@
-// Evaluates checked programs plainly, on a few elements.
+// The value of a form on a few cells, from the dense evaluation of `nekc
+// check`.
 
 #ifndef NEKC_TEST_FRONTEND_INTERPRETER_H
 #define NEKC_TEST_FRONTEND_INTERPRETER_H
@@ -24,6 +25,7 @@ struct MeshCell {
 };
 
 struct Mesh {
+  /// By block, in blocks with the elementwise layout.
   std::vector<MeshCell> cells;
   /// In place of the defaults.
   std::map<std::string, Numbers> params = {};
@@ -34,7 +36,7 @@ struct Mesh {
 std::vector<algebra::Expr> valuesOf(const Integral &integral);
 
 /// The form's value, with coefficients for its test functions too. No mass
-/// matrix is solved with.
+/// matrix is solved with, and a diagonal stands for its element matrices.
 double valueOf(const Program &program, const Operator &op, const Mesh &mesh);
 
 } // namespace nekc

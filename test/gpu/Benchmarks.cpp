@@ -30,13 +30,12 @@ static Domain makeGrid(const nek_module &module, double dofs) {
   const nek_block &block = *module.blocks;
   Element space = lagrangeElement(module, block.elements[kSpace].n_dofs);
   double side = std::pow(dofs, 1.0 / static_cast<double>(module.dim));
-  harness::Grid grid(space.shape,
-                     std::max(1L, std::lround((side - 1) / space.degrees[0])));
   harness::Random random;
   Domain domain;
-  domain.meshes.push_back(grid.mesh(lagrangeElement(module, block.n_nodes),
-                                    block.affine_vertices != nullptr, random));
-  domain.maps[kSpace] = grid.number(space);
+  domain.meshes.push_back(harness::makeGrid(
+      lagrangeElement(module, block.n_nodes), block.affine_vertices != nullptr,
+      std::max(1L, std::lround((side - 1) / space.degrees[0])), random));
+  domain.continuous = {kSpace};
   return domain;
 }
 
@@ -67,7 +66,6 @@ void runBenchmarks(std::istream &list) {
     if (mapped) {
       if (std::exchange(gridDegree, row.degree) != row.degree)
         grid = makeGrid(module, dofs);
-      row.dofs = grid.maps[kSpace].size;
     } else {
       int64_t local = module.blocks->elements[kSpace].n_dofs;
       int64_t elements = std::lround(dofs) / local;
@@ -76,7 +74,9 @@ void runBenchmarks(std::istream &list) {
     }
     harness::Timing timing =
         harness::timeOperator(module, kDevice, findOperator(module, name),
-                              mapped ? grid : loose, seconds);
+                              mapped ? grid : loose, {seconds});
+    if (mapped)
+      row.dofs = timing.uniqueDofs[kSpace];
     row.ours = static_cast<double>(row.dofs) / timing.seconds / 1e9;
     rows.push_back(row);
   }
