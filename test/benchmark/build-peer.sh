@@ -17,7 +17,7 @@ require_conda_packages() {
   if [[ ! -e $prefix/complete ]]; then
     if ! command -v micromamba >/dev/null; then
       echo "error: $peer comes from conda-forge, which needs micromamba on the PATH;" \
-        "install it, or compare with deal.II alone: --peers dealii" >&2
+        "install it, or choose other suites: --suites bakeoff,sipg" >&2
       exit 1
     fi
     rm -rf "$prefix"
