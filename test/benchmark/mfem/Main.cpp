@@ -172,7 +172,7 @@ static void measureSparse(int degree, int cellsPerSide) {
   // The grid has few distinct Jacobians, which makes assembly quick.
   std::map<std::vector<long>, DenseMatrix> matrices;
   for (int element = 0; element < mesh.GetNE(); ++element) {
-    DenseMatrix jacobian;
+    DenseMatrix jacobian(3);
     mesh.GetElementJacobian(element, jacobian);
     std::vector<long> key;
     for (int i = 0; i < 9; ++i)
