@@ -31,7 +31,10 @@ def faces_of(shape):
     for normal in itertools.product([-1, 0, 1], repeat=corners.shape[1]):
         heights = corners @ normal
         face = np.flatnonzero(heights == heights.max())
-        if any(normal) and np.linalg.matrix_rank(corners[face] - corners[face[0]]) == len(normal) - 1:
+        if (
+            any(normal)
+            and np.linalg.matrix_rank(corners[face] - corners[face[0]]) == len(normal) - 1
+        ):
             found.append((face, np.array(normal)))
     return found
 
