@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from conforming import MIXED, Mesh
-from nek import ARGUMENT, NOT_SET, Context, Vector, assert_close, assert_fails
+from nek import ARGUMENT, LONG, NOT_SET, Context, Vector, assert_close, assert_fails
 from simulator import Stream, in_both_orders, primary_context, target
 
 # The triangles have the finer rule, so the quadrilaterals beside them are a selection.
@@ -293,3 +293,13 @@ def test_an_inverse_mass_takes_no_map(build, rng):
     assert problem.context.apply("solved", problem.draw()).any()
     problem.set_random_map(9)
     assert_fails(ARGUMENT, "space `V` has a map", problem.context.apply, "solved", problem.draw())
+
+
+@pytest.mark.parametrize("cut", ["recompute", "written", "coefficients"] if LONG else ["written"])
+def test_each_cut_gives_the_same_operator(build, rng, cut):
+    problem = Problem(build, rng, "cpu", "a,diag")
+    expected = problem.context.apply("a", x := problem.draw())
+    problem.module = build(SOURCE, "--only", "a", "--cut", cut)
+    context = problem.fresh()
+    context.set_field("k", problem.fields["k"])
+    assert_close(context.apply("a", x), expected)
