@@ -16,7 +16,7 @@ config.name = "nekc"
 config.build = build
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".mlir", ".nek", ".test"]
-config.excludes = ["Inputs", "benchmark", "data", "numerics"]
+config.excludes = ["Inputs", "benchmark", "data", "hosts", "numerics"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test" / "lit")
 config.environment["PATH"] = os.pathsep.join(

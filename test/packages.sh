@@ -53,3 +53,28 @@ require_cuda_toolkit() {
   ln -sfn lib "$CUDA_HOME/lib64"
   export PATH=$CUDA_HOME/bin:$PATH
 }
+
+# require_conda_peer ffcx|mfem|nektar
+# Installs it from conda-forge in build/peers/<peer>-package, unless it is there, and prints
+# that folder.
+require_conda_peer() {
+  local prefix packages
+  prefix=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/build/peers/$1-package
+  case $1 in
+  ffcx) packages=(fenics-ffcx=0.11) ;;
+  mfem) packages=("mfem=4.8=mpi_mpich*") ;;
+  nektar) packages=(nektar=5.9.0 libboost-headers=1.84) ;;
+  esac
+  # The marker comes last, so that an interrupted installation starts again.
+  if [[ ! -e $prefix/complete ]]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "error: $1 comes from conda-forge, which needs micromamba on the PATH" >&2
+      return 1
+    fi
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+      "${packages[@]}" >&2 || return
+    touch "$prefix/complete"
+  fi
+  echo "$prefix"
+}
