@@ -35,7 +35,7 @@ SUITES = {
     "threads": Suite("Threads", "one thread", column="threads"),
     "tuning": Suite("Default flags", "the best that `nekc tune` finds"),
     "calls": Suite("One call on a small block", unit="ns", column="size"),
-    "compile": Suite("From source to object", unit="ms"),
+    "compile": Suite("From source to object", unit="ms", column="shape"),
 }
 TIMES = ("ns", "ms")
 

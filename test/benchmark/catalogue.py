@@ -64,7 +64,7 @@ def bake_off(problem: str, degree: int) -> Job:
 
 
 def sipg(geometry: str, degree: int) -> Job:
-    case = Case("sipg", "sipg", "hex", geometry, degree)
+    case = Case("sipg", "sipg", "hex", geometry, degree, size=500_000)
     theirs = ("sipg-affine" if geometry == "affine" else "sipg-trilinear", degree)
     return Job(case, HERE / "sipg.nek", "sipg", cell_consts(case), theirs)
 
@@ -91,7 +91,7 @@ def elemental_jobs() -> Iterator[Job]:
         enumerate(operators), enumerate(("affine", "curved")), enumerate(SHAPES), range(1, 8)
     ):
         # The last four meet each shape once, with the geometries and degrees in turn.
-        is_default = {"helmholtz": True, "mass": degree in (1, 4, 7)}.get(
+        is_default = {"helmholtz": True, "mass": degree in (1 + j, 7 - 2 * j)}.get(
             operator, (i + k) % 2 == j and degree == 2 + (i + k) % 5
         )
         yield replace(elemental(operator, shape, geometry, degree), is_default=is_default)
@@ -198,7 +198,7 @@ def nekc_jobs() -> Iterator[Job]:
     cores = len(os.sched_getaffinity(0))
     sparse = general(Case("threads", "sparse", "hex", "linear", 1, mesh="box", size=100_000))
     for job, size in product(models(4), SIZES):
-        is_default = size < 10**7 or job.case.shape == "hex"
+        is_default = size < 10**7 or job.case.operator == "bp3"
         yield job.changed(is_default, suite="sizes", size=size)
     for job, threads in product([*models(4), sparse], (2, 4, 8, 16, 32, 64)):
         if threads <= cores:
@@ -208,7 +208,9 @@ def nekc_jobs() -> Iterator[Job]:
     for degree in range(2, 8):
         for job in models(degree):
             yield job.changed(degree in (3, 6), suite="precision", precision="f32")
-            yield job.changed(degree == 4, suite="tuning", size=300_000)
+            yield job.changed(
+                degree == 4 and job.case.basis == "lagrange", suite="tuning", size=300_000
+            )
             if job.case.mesh == "box":
                 yield job.changed(degree in (3, 5), suite="unstructured", mesh="gmsh")
     for degree in range(1, 8):

@@ -68,11 +68,11 @@ def draw_panel(axes: "matplotlib.axes.Axes", panel: Panel, results: list[Result]
         look = {"color": COLOURS[number % 6], "marker": MARKERS[number % 6], "markersize": 4}
         axes.plot(*zip(*points, strict=True), label=panel.label(row[0].case), **look)
     if panel.aim is None:
-        axes.set(ylabel=suite.unit, yscale="log")
+        axes.set_ylabel(suite.unit)
     else:
         axes.axhline(panel.aim, color="0.4", linestyle="--", linewidth=1, label="aim")
         axes.set_ylabel(f"Speed over {suite.baseline}" if suite.baseline else "Share of roofline")
-        axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
+    axes.set_ylim(0, 1.1 * axes.get_ylim()[1])
     if by_size:
         axes.set(xlabel="DoFs", xscale="log")
     else:

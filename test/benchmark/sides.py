@@ -65,7 +65,9 @@ class Bench:
         """A program's output, and the most bytes that it held."""
         # Left to itself, OpenBLAS picks its best kernels for this processor.
         environment = {key: value for key, value in os.environ.items() if "OPENBLAS" not in key}
-        environment |= {"OPENBLAS_NUM_THREADS": "1", "PEER_SECONDS": str(self.seconds)}
+        # A peer's turns lie between nekc's, and take as long in all.
+        peer_seconds = self.seconds * self.rounds / max(1, self.rounds - 1)
+        environment |= {"OPENBLAS_NUM_THREADS": "1", "PEER_SECONDS": str(peer_seconds)}
         # Spares the peers MPI's search for a network and its daemon.
         environment |= {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self"}
         environment |= {"OMPI_MCA_ess_singleton_isolated": "1"}
@@ -152,7 +154,8 @@ class Bench:
         for turn in range(1, self.rounds):
             if len(reports) <= turn:
                 reports.append(self.time_nekc(job, "--no-roofline"))
-            theirs += self.time_baseline(job, tuning)
+            if turn < self.rounds - 1 or not job.peer_arguments:
+                theirs += self.time_baseline(job, tuning)
 
         best = min(reports[: self.rounds], key=lambda report: report["seconds"])
         rate, scale = best["dofs"] / best["seconds"], 1e6

@@ -41,10 +41,10 @@ def summary(row: list[Result]) -> list[str]:
 
 
 def grid(results: list[Result], text: Callable[[Result], str], with_summary: bool) -> str:
-    """A row for each kind of case, and a column for each degree, size or count of threads."""
+    """A row for each kind of case, and a column for each value of one attribute."""
     column = SUITES[results[0].case.suite].column
     values = sorted({getattr(result.case, column) for result in results})
-    heading = [column.capitalize(), *(f"{value:,}" for value in values)]
+    heading = [column.capitalize(), *(f"{v:,}" if isinstance(v, int) else v for v in values)]
     lines = []
     for name, row in by_row(results).items():
         cells = {getattr(result.case, column): text(result) for result in row}
