@@ -33,7 +33,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-add_compile_options(-Wall -Wextra -Wno-unused-parameter
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-unused-parameter>"
                     $<$<BOOL:${NEKC_WERROR}>:-Werror>)
 if(PROJECT_IS_TOP_LEVEL AND NEKC_BUILD_COMPILER
    AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
@@ -48,10 +48,20 @@ endif()
 
 include(cmake/Install.cmake)
 add_subdirectory(runtime)
-if(NEKC_BUILD_COMPILER)
+include(${PROJECT_BINARY_DIR}/lib/cmake/nekc/NekcAddLibrary.cmake)
+
+if(NEKC_BUILD_COMPILER AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(compiler)
   add_subdirectory(python)
+  add_subdirectory(docs)
+  add_subdirectory(grammar)
   if(NEKC_BUILD_TESTS)
     add_subdirectory(test)
   endif()
+elseif(NEKC_BUILD_COMPILER)
+  include(cmake/NestedCompiler.cmake)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND NEKC_INSTALL)
+  include(cmake/Packages.cmake)
 endif()

@@ -66,4 +66,4 @@ nekc_install_files(runtime lib/cmake/nekc
   cmake/nekc-config.cmake cmake/NekcAddLibrary.cmake
   ${CMAKE_CURRENT_BINARY_DIR}/nekc-config-version.cmake)
 
-include(cmake/NekcAddLibrary.cmake)
+add_subdirectory(fortran)

@@ -10,6 +10,7 @@ require_packages cmake ninja-build make gcc g++ \
   clang-22 lld-22 llvm-22-dev llvm-22-tools libmlir-22-dev mlir-22-tools \
   libboost-context-dev libcli11-dev libeigen3-dev libgtest-dev \
   g++-aarch64-linux-gnu qemu-user \
+  dpkg-dev file gfortran git groff-base pkg-config vim \
   python3-matplotlib python3-numpy python3-pip python3-pytest python3-pytest-xdist python3-scipy
 
 if [[ ! -e $root/build/build.ninja || -v NEKC_WERROR ]]; then

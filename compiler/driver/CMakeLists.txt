@@ -20,6 +20,7 @@ nekc_library(nekc-driver
   Descriptor.cpp
   Errors.cpp
   Explain.cpp
+  Fortran.cpp
   Gpu.cpp
   GpuImage.cpp
   Header.cpp

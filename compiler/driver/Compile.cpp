@@ -6,6 +6,7 @@
 #include "driver/Depfile.h"
 #include "driver/Descriptor.h"
 #include "driver/Errors.h"
+#include "driver/Fortran.h"
 #include "driver/Header.h"
 #include "driver/KernelChoices.h"
 #include "driver/Linker.h"
@@ -323,6 +324,17 @@ Error compileToFiles(const CompileOptions &options, const OutputOptions &output,
   if (!compiled->variants.empty() && options.emit >= Emit::Fatbin &&
       !isStream(target))
     addHeaders(target, compiled->header, files);
+  std::string fortran;
+  if (output.writeFortran) {
+    if (files.size() == 1)
+      return createStringError("--fortran needs a .nek file, and an object or "
+                               "a library written to a file");
+    if (Error error = generateFortran(compiled->variants, *options.source.files,
+                                      diagnostics)
+                          .moveInto(fortran))
+      return error;
+    files.push_back({withExtension(target, "") + "_kernels.f90", fortran});
+  }
   std::string depfile;
   if (wantsDepfile) {
     if (Error error =

@@ -121,6 +121,9 @@ public:
   llvm::Expected<std::string> write(llvm::vfs::FileSystem &files,
                                     llvm::raw_ostream &diagnostics);
 
+  /// What `write` has written.
+  Declarations declared;
+
 private:
   void writeBlock(size_t index);
   void writePart(size_t index, size_t number);
@@ -135,6 +138,10 @@ private:
   void writeArguments(const std::string &name, const KernelInfo &kernel);
   template <typename Value>
   void writeConstant(const std::string &name, const Value &value);
+  void writeSize(const std::string &name, int64_t value) {
+    declared.sizes.push_back({name, origin.position, value});
+    writeConstant(name, value);
+  }
   std::string describe(const nir::Slot &slot, const KernelInfo &kernel) const;
 
   /// Reserves a name for `origin`. Members of different structs may share one,
@@ -184,14 +191,14 @@ void HeaderWriter::writeBlock(size_t index) {
   out << formatv("\n/* Block {0}, of shape {1}. Sizes are per element. */\n",
                  block.name, name(block.shape));
   std::string stem = abi.prefix + "_" + block.name;
-  writeConstant(stem + "_n_nodes", dofCount(block.geometry));
-  writeConstant(stem + "_interleave", block.interleave);
+  writeSize(stem + "_n_nodes", dofCount(block.geometry));
+  writeSize(stem + "_interleave", block.interleave);
 
   for (auto [space, spaceName] : llvm::enumerate(program.spaces)) {
     origin.description =
         formatv("space `{0}` on block `{1}`", spaceName, block.name);
     if (int dofs = abi.localDofs(index, space))
-      writeConstant(
+      writeSize(
           formatv("{0}_{1}_{2}_n_dofs", abi.prefix, spaceName, block.name),
           dofs);
   }
@@ -287,6 +294,7 @@ void HeaderWriter::writeCpuKernel(const std::string &name,
   if (!all)
     return;
   claim(name);
+  declared.kernels.push_back({name, origin.position, *all});
   out << "\n";
   writeConstant(name + "_scratch_bytes", all->scratchBytes);
   writeArguments(name + "_arguments", *all);
@@ -304,8 +312,8 @@ void HeaderWriter::writeCpuPart(const std::string &stem, size_t index,
     });
   };
   const KernelInfo apply = envelope(find(KernelRole::Apply)).value();
-  writeConstant(stem + "_width", apply.width);
-  writeConstant(stem + "_stored_values", apply.storedValues);
+  writeSize(stem + "_width", apply.width);
+  writeSize(stem + "_stored_values", apply.storedValues);
   writeCpuKernel(stem + "_setup", find(KernelRole::Setup));
   writeCpuKernel(stem + "_apply", find(KernelRole::Apply));
 }
@@ -362,8 +370,8 @@ void HeaderWriter::writePart(size_t index, size_t number) {
     out << formatv("\n/* Operator {0} on block {1}{2}.{3} */\n", op.name,
                    blockName, isCpu ? "" : ", for CUDA", remark(op, part));
     if (op.kind == Operator::Kind::Matrix && target == abi.targets.front()) {
-      writeConstant(stem + "_rows", abi.localSize(block, op.outputs));
-      writeConstant(stem + "_columns", abi.localSize(block, op.columns));
+      writeSize(stem + "_rows", abi.localSize(block, op.outputs));
+      writeSize(stem + "_columns", abi.localSize(block, op.columns));
     }
     if (isCpu)
       writeCpuPart(stem, index, number);
@@ -379,7 +387,7 @@ HeaderWriter::write(llvm::vfs::FileSystem &files,
                  "NEKC_GENERATED_" + abi.prefix + "_H", NEK_ABI_VERSION);
   origin.description = "the module";
   claim(abi.descriptorSymbol());
-  writeConstant(abi.prefix + "_dim", program.dim);
+  writeSize(abi.prefix + "_dim", program.dim);
   claim(abi.prefix + "_real");
   out << formatv("typedef {0} {1}_real;\n",
                  abi.singlePrecision ? "float" : "double", abi.prefix);
@@ -406,6 +414,14 @@ HeaderWriter::write(llvm::vfs::FileSystem &files,
     return reportAt(collision->position, collision->description, files,
                     diagnostics);
   return text;
+}
+
+Declarations listDeclarations(llvm::ArrayRef<Abi> variants,
+                              llvm::vfs::FileSystem &files) {
+  HeaderWriter writer(variants);
+  // `generateHeader` reports the collisions.
+  llvm::consumeError(writer.write(files, llvm::nulls()).takeError());
+  return std::move(writer.declared);
 }
 
 llvm::Expected<std::string> generateHeader(llvm::ArrayRef<Abi> variants,

@@ -11,6 +11,27 @@ namespace nekc {
 
 inline constexpr llvm::StringLiteral kRuntimeHeaderName = "nek_module.h";
 
+/// What a header declares for the CPU, for other languages to declare too.
+struct Declarations {
+  struct Size {
+    std::string name;
+    SourcePosition position;
+    int64_t value;
+  };
+  struct Kernel {
+    std::string name;
+    SourcePosition position;
+    /// With the arguments of all the variants.
+    nir::KernelInfo info;
+  };
+
+  std::vector<Size> sizes;
+  std::vector<Kernel> kernels;
+};
+
+Declarations listDeclarations(llvm::ArrayRef<Abi> variants,
+                              llvm::vfs::FileSystem &files);
+
 /// The text of the header that every generated one includes.
 llvm::StringRef runtimeHeader();
 

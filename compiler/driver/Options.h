@@ -100,6 +100,7 @@ struct CompileOptions {
 struct OutputOptions {
   /// "-" is standard output. By default, the input's stem and an extension.
   std::optional<std::string> path;
+  bool writeFortran = false;
   bool writeDepfile = false;
   /// Implies `writeDepfile`. By default, the output with the extension .d.
   std::optional<std::string> depfilePath;

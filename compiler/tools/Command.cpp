@@ -10,6 +10,7 @@
 #include "harness/Bench.h"
 #include "harness/Check.h"
 #include "harness/Tune.h"
+#include "tools/ManualPage.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
@@ -34,6 +35,9 @@ struct Command {
   llvm::StringLiteral summary;
 };
 
+constexpr Command kCompile = {
+    "", "Compiles weak forms to an object and a C header."};
+
 constexpr Command kCommands[] = {
     {"check", "Compares the compiled kernels with a dense evaluation."},
     {"explain", "Says what was chosen for each kernel, and what it costs."},
@@ -48,6 +52,7 @@ struct Request {
   CompileOptions compile;
   OutputOptions output;
   bool printPipeline = false;
+  bool printManual = false;
   harness::BenchOptions bench;
 };
 
@@ -101,6 +106,8 @@ static void addOutputOptions(CLI::App &app, Request &request) {
   addOptional(app, "-o", request.output.path, "The output; - prints it")
       ->type_name("FILE");
   addEmitOption(app, request.compile.emit);
+  app.add_flag("--fortran", request.output.writeFortran,
+               "Also write a Fortran module, as STEM_kernels.f90");
   app.add_flag("--MD", request.output.writeDepfile,
                "Or -MD: write a depfile beside the output");
   addOptional(app, "--MF", request.output.depfilePath,
@@ -108,6 +115,8 @@ static void addOutputOptions(CLI::App &app, Request &request) {
       ->type_name("FILE");
   app.add_flag("--print-pipeline", request.printPipeline,
                "Print the MLIR passes, and stop");
+  app.add_flag("--print-manual", request.printManual,
+               "Print the manual page, and stop");
 }
 
 static void addBenchOptions(CLI::App &app, harness::BenchOptions &options) {
@@ -175,8 +184,36 @@ static void defineCommand(CLI::App &app, Request &request) {
   app.footer(footer);
 }
 
+static CommandHelp describeCommand(const Command &command) {
+  CLI::App app;
+  Request request;
+  request.command = command.name;
+  defineCommand(app, request);
+  CommandHelp help = {StringRef("nekc " + command.name.str()).rtrim().str(),
+                      command.summary.str(),
+                      {}};
+  for (const CLI::Option *option : app.get_options()) {
+    // A type with a check is called "TEXT:{a,b}".
+    std::string type = option->get_type_name();
+    if (option->nonpositional())
+      help.options.push_back(
+          {option->get_name(/*positional=*/false, /*all_options=*/true),
+           option->get_items_expected_max() > 0
+               ? type.substr(type.find(':') + 1)
+               : "",
+           option->get_description()});
+  }
+  return help;
+}
+
 static Error perform(const Request &request) {
   llvm::raw_ostream &out = llvm::outs(), &diagnostics = llvm::errs();
+  if (request.printManual) {
+    std::vector<CommandHelp> commands = {describeCommand(kCompile)};
+    llvm::append_range(commands, llvm::map_range(kCommands, describeCommand));
+    printManualPage(commands, out);
+    return Error::success();
+  }
   if (request.printPipeline) {
     llvm::Expected<std::string> passes = describePipeline(request.compile);
     if (passes)
@@ -198,7 +235,7 @@ static Error perform(const Request &request) {
 }
 
 static Error run(llvm::ArrayRef<char *> words, GpuBackEnd &backEnd) {
-  CLI::App app("Compiles weak forms to an object and a C header.", "nekc");
+  CLI::App app(kCompile.summary.str(), "nekc");
   Request request;
   request.compile.cuda.backEnd = backEnd;
   StringRef first = words.empty() ? "" : words.front();

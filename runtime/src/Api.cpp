@@ -41,12 +41,7 @@ int nek_create(const nek_module *module, const char *device,
   return guard(__func__, [&] {
     requirePointer(static_cast<const void *>(out), "out");
     *out = nullptr;
-    requirePointer(module, "module");
-    if (module->abi_version != NEK_ABI_VERSION)
-      fail(NEK_ERROR_UNSUPPORTED, "the module has ABI version ",
-           module->abi_version, " and this libnek has ", NEK_ABI_VERSION,
-           "; compile it again with the matching nekc");
-    *out = new nek_context(*nek_best_variant(module), device);
+    *out = new nek_context(chooseVariant(module), device);
   });
 }
 

@@ -31,12 +31,6 @@ static std::optional<int> cudaOrdinal(std::string_view name) {
 std::unique_ptr<Device> Device::open(const nek_module &module,
                                      const char *name) {
   requirePointer(name, "device");
-  // Whatever the device, the kernels that check elements run on the CPU.
-  if (const char *feature = nek_missing_cpu_feature(&module))
-    fail(NEK_ERROR_UNSUPPORTED, "the module uses `", feature,
-         "`, which this processor lacks; compile it again with a `--cpu` that "
-         "suits this machine");
-
   if (std::optional<int> ordinal = cudaOrdinal(name)) {
     if (!module.gpu_image)
       fail(NEK_ERROR_UNSUPPORTED, "the module has no GPU code; compile it "

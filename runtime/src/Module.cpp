@@ -30,6 +30,21 @@ int64_t find(const char *kind, const char *name, int64_t count, NameOf nameOf) {
 
 } // namespace
 
+const nek_module &chooseVariant(const nek_module *module) {
+  requirePointer(module, "module");
+  if (module->abi_version != NEK_ABI_VERSION)
+    fail(NEK_ERROR_UNSUPPORTED, "the module has ABI version ",
+         module->abi_version, " and this libnek has ", NEK_ABI_VERSION,
+         "; compile it again with the matching nekc");
+  const nek_module *variant = nek_best_variant(module);
+  // Whatever the device, the kernels that check elements run on the CPU.
+  if (const char *feature = nek_missing_cpu_feature(variant))
+    fail(NEK_ERROR_UNSUPPORTED, "the module uses `", feature,
+         "`, which this processor lacks; compile it again with a `--cpu` that "
+         "suits this machine");
+  return *variant;
+}
+
 int64_t findBlock(const nek_module &module, const char *name) {
   return find("block", name, module.n_blocks,
               [&](int64_t i) { return module.blocks[i].name; });

@@ -76,6 +76,9 @@ bool isSquare(const nek_module &module, const nek_operator &op);
 int64_t matrixEntries(const nek_module &module, const nek_operator &op,
                       int64_t block);
 
+/// The best variant for this processor. Fails if none can run here.
+const nek_module &chooseVariant(const nek_module *module);
+
 /// Each gives an index, or fails and lists the names that exist.
 int64_t findBlock(const nek_module &module, const char *name);
 int64_t findSpace(const nek_module &module, const char *name);

@@ -7,7 +7,15 @@ import re
 import sys
 from pathlib import Path
 
-SOURCES = {"nek": "*.nek", "c": "*.c", "cpp": "*.cpp", "cuda": "*.cu", "cmake": "CMakeLists.txt"}
+SOURCES = {
+    "nek": "*.nek",
+    "c": "*.c",
+    "cpp": "*.cpp",
+    "fortran": "*.f90",
+    "make": "Makefile",
+    "cuda": "*.cu",
+    "cmake": "CMakeLists.txt",
+}
 
 
 def words(text: str) -> str:

@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.nek set filetype=nek

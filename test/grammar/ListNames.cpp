@@ -1,0 +1,16 @@
+// Prints each keyword and built-in name of the language, after its kind.
+
+#include "frontend/Builtins.h"
+
+#include "llvm/Support/raw_ostream.h"
+
+int main() {
+#define DECLARATION(kind, spelling)                                            \
+  llvm::outs() << "declaration " spelling "\n";
+#define KEYWORD(kind, spelling) llvm::outs() << "keyword " spelling "\n";
+#include "frontend/Tokens.def"
+
+  for (const auto &builtin : nekc::frontend::builtins())
+    llvm::outs() << (builtin.arity ? "function " : "value ") << builtin.name
+                 << "\n";
+}
