@@ -143,6 +143,7 @@ void Patch::place(int block, std::vector<int64_t> numbers, const Vector &origin,
     if (gluedFace == static_cast<int>(index))
       continue;
     std::vector<int64_t> face;
+    face.reserve(own.size());
     for (int vertex : own)
       face.push_back(numbers[vertex]);
     open.push_back({block, face, centreOf(pick(points, face)) - centre, depth});
