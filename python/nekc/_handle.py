@@ -55,11 +55,11 @@ class Handle:
         return [result.value for result in results]
 
     def operator_sizes(self, name: str) -> tuple[int, int]:
-        with self.lock:
-            if (sizes := self.sizes.get(name)) is None:
+        if (sizes := self.sizes.get(name)) is None:
+            with self.lock:
                 n_in, n_out = self.ask("nek_operator_size", 2, name)
                 sizes = self.sizes[name] = n_in, n_out
-            return sizes
+        return sizes
 
     def view(self, what: str, array: object, size: int | None, written: bool) -> _vectors.View:
         """Of a vector in the device's memory, ready for use on the context's stream."""

@@ -13,7 +13,8 @@ from ctypes import (
     c_void_p,
     py_object,
 )
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -61,7 +62,8 @@ _capsule_pointer = ctypes.PYFUNCTYPE(c_void_p, py_object, c_char_p)(
 )
 
 
-class View(NamedTuple):
+@dataclass(slots=True)
+class View:
     """What any kind of array says of itself."""
 
     address: int

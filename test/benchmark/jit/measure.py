@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
@@ -44,8 +45,21 @@ def time_cache(folder: Path) -> None:
         )
 
 
+class Lent:
+    """Shows an array only through DLPack."""
+
+    def __init__(self, array: NDArray[np.float64]) -> None:
+        self.array = array
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return 1, 0
+
+    def __dlpack__(self, stream: None, max_version: tuple[int, int]) -> object:
+        return self.array.__dlpack__()
+
+
 def microseconds(call: Callable[[], object]) -> float:
-    return 1e6 * min(timeit.repeat(call, number=1000, repeat=50)) / 1000
+    return 1e6 * min(timeit.repeat(call, number=50, repeat=500)) / 50
 
 
 def time_calls() -> None:
@@ -56,11 +70,8 @@ def time_calls() -> None:
     print(f"Python, A(x, out=y): {microseconds(lambda: mass(x, out=y)):.1f} µs")
     print(f"Python, A(x):        {microseconds(lambda: mass(x)):.1f} µs")
 
-    class Foreign:
-        __dlpack__, __dlpack_device__ = x.__dlpack__, x.__dlpack_device__
-
-    foreign = Foreign()
-    print(f"Python, x by DLPack: {microseconds(lambda: mass(foreign, out=y)):.1f} µs")
+    lent_x, lent_y = Lent(x), Lent(y)
+    print(f"Python, by DLPack:   {microseconds(lambda: mass(lent_x, out=lent_y)):.1f} µs")
 
 
 if __name__ == "__main__":
