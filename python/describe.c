@@ -8,6 +8,7 @@ typedef void (*Listener)(const char *kind, const char *block, const char *name,
                          int64_t value);
 
 /* Reports nothing of a module with another ABI. */
+/* NOLINTNEXTLINE(misc-use-internal-linkage): Python finds it by name. */
 void describe(const nek_module *module, Listener report) {
   if (module->abi_version != NEK_ABI_VERSION)
     return;

@@ -32,7 +32,7 @@ Draft::Draft(Shape shape)
 }
 
 template <typename Entries>
-static const Entries &checkOn(Shape shape, const Entries &entries) {
+static Entries checkOn(Shape shape, const Entries &entries) {
   if (entries.shape != shape)
     throw Error("the generator is for a " + std::string(name(shape)) +
                 ", not a " + std::string(name(entries.shape)));
@@ -41,15 +41,13 @@ static const Entries &checkOn(Shape shape, const Entries &entries) {
   return entries;
 }
 
-const Element &Draft::checked(const Element &element) const {
+Element Draft::checked(const Element &element) const {
   if (element.family == Family::Points)
     throw Error("values at points are described by their rule");
   return checkOn(shape, element);
 }
 
-const Rule &Draft::checked(const Rule &rule) const {
-  return checkOn(shape, rule);
-}
+Rule Draft::checked(const Rule &rule) const { return checkOn(shape, rule); }
 
 nir::BlockType Draft::typeOf(nir::BlockType like,
                              const Entries &entries) const {

@@ -21,8 +21,8 @@ public:
   explicit Draft(Shape shape);
 
   /// These two throw unless their argument exists on this shape.
-  const Element &checked(const Element &element) const;
-  const Rule &checked(const Rule &rule) const;
+  Element checked(const Element &element) const;
+  Rule checked(const Rule &rule) const;
 
   nir::BlockType typeOf(nir::BlockType like, const Entries &entries) const;
   mlir::Value valueOf(Block block) const { return find(block).value; }

@@ -175,6 +175,23 @@ TEST(Builder, ShorthandMatchesItsDefinition) {
   expectOutputs(ir, {x, j, f}, {u, mass, mass, helmholtz, derivative});
 }
 
+TEST(Builder, FieldsAndBlocksMayBeUsedFreely) {
+  const Element element = {Shape::Tri, Family::Lagrange, {2, 2}};
+  const Rule rule = symmetricRule(Shape::Tri, 4).value();
+  ir::IRGenerator ir(Shape::Tri);
+  ir::Block pair = ir.input(element, 2);
+  ir::Block second = ir.field(ir.evaluate(pair, rule), 1);
+  ir.output(pair);
+  ir.output(second);
+  ir.output(second);
+  ir.output(ir.pointwise(rule, 7));
+
+  const Values x = randomValues(2 * dofCount(element), 1);
+  const Values u =
+      evaluate(element, rule, {x.begin() + (std::ssize(x) / 2), x.end()});
+  expectOutputs(ir, {x}, {x, u, u, Values(u.size(), 7)});
+}
+
 TEST(Builder, InverseMassUndoesMass) {
   ir::IRGenerator ir(Shape::Quad);
   ir::Block dofs = ir.input(kQuad), jac = ir.input(kQuadRule);
