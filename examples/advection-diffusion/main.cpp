@@ -140,5 +140,5 @@ static void solve(const Options &options) {
 
 int main(int argc, char **argv) {
   return run(argc, argv,
-             {.mesh = MESH, .cells = 385, .time = 0.1, .steps = 640}, solve);
+             {.mesh = MESH, .cells = 386, .time = 0.1, .steps = 640}, solve);
 }

@@ -80,7 +80,7 @@ struct VtuFile {
                 const std::vector<T> &values) {
     file << "<DataArray type=\"" << type << "\" Name=\"" << name
          << "\" NumberOfComponents=\"" << nComponents
-         << "\" format=\"appended\" offset=\"" << data.size() << "\"/>\n";
+         << R"(" format="appended" offset=")" << data.size() << "\"/>\n";
     const uint64_t bytes = values.size() * sizeof(T);
     data.append(reinterpret_cast<const char *>(&bytes), sizeof bytes);
     data.append(reinterpret_cast<const char *>(values.data()), bytes);

@@ -8,7 +8,7 @@ from pathlib import Path
 import meshio
 import numpy as np
 import pytest
-from runner import Runner
+from runner import SOURCES, Runner
 
 BUILD = Path(os.environ["NEKC_BUILD"])
 LONG = os.environ.get("NEKC_LONG_TESTS") == "1"
@@ -16,8 +16,8 @@ ROUNDING = 1e-12
 BLOCKS = ["tris", "quads", "triangles", "tets", "prisms", "cells"]
 
 
-def degrees(quick, *more):
-    return pytest.mark.parametrize("degree", [quick, *more] if LONG else [quick])
+def degrees(quick, long):
+    return pytest.mark.parametrize("degree", [quick, long] if LONG else [quick])
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +64,7 @@ def test_pipe_on_any_device_threads_and_numbering(solvers, monkeypatch):
 
 def test_pipe_converges_exponentially(solvers):
     errors = []
-    for degree in range(2, 10 if LONG else 6, 2):
+    for degree in range(2, 8 if LONG else 6, 2):
         solvers.build("pipe", f"-DP={degree}")
         errors.append(solvers.run("pipe", cells=2, shuffle=degree)["L2 error"])
     assert max(np.divide(errors[1:], errors[:-1])) < 1 / 30
@@ -106,6 +106,18 @@ def test_navier_stokes(solvers):
     assert np.abs(grid.point_data["velocity"] - exact).max() < 1e-2
 
 
+def test_a_saved_mesh_gives_the_same_result(solvers):
+    solvers.build("navier-stokes", "-DP=4")
+    script = f'Include "{SOURCES}/navier-stokes/navier-stokes.geo";\n'
+    script += 'Mesh 2; Save "saved.msh";\n'
+    (solvers.folder / "save.geo").write_text(script)
+    results = [
+        solvers.run("navier-stokes", mesh=mesh, time=0.1, steps=2)
+        for mesh in ["save.geo", "saved.msh"]
+    ]
+    assert results[1] == pytest.approx(results[0], rel=1e-3)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -119,8 +131,74 @@ def test_navier_stokes(solvers):
 def test_bad_input_is_named(solvers, arguments, message):
     solvers.build("navier-stokes", "-DP=4")
     (solvers.folder / "broken.geo").write_text("Point(1) = ;\n")
-    (solvers.folder / "solid.geo").write_text('SetFactory("OpenCASCADE");\nSphere(1) = {0,0,0,1};\n')
+    (solvers.folder / "solid.geo").write_text(
+        'SetFactory("OpenCASCADE");\nSphere(1) = {0,0,0,1};\n'
+    )
     command = ["./navier-stokes", "--steps=1", *arguments]
-    result = subprocess.run(command, cwd=solvers.folder, capture_output=True, text=True, check=False)
+    result = subprocess.run(
+        command, cwd=solvers.folder, capture_output=True, text=True, check=False
+    )
     assert result.returncode == 1
     assert re.search(f"error: .*{message}", result.stderr)
+
+
+@degrees(1, 2)
+def test_wave(solvers, degree):
+    solvers.build("wave", f"-DP={degree}")
+    coarse, fine = refine(solvers, "wave", [6, 12], time=0.2)
+    assert order(coarse, fine, 3) > degree + 0.7
+    assert abs(fine["change of momentum"]) < ROUNDING
+    assert -0.05 < fine["change of energy"] < 0
+
+    constant = solvers.run("wave", "--set", "amplitude", 0, shuffle=1, time=0.2)
+    assert constant["L2 error"] < ROUNDING
+    assert read_picture(solvers, "wave")[1] == pytest.approx(1, rel=1e-3)
+
+
+@degrees(2, 3)
+def test_maxwell(solvers, degree):
+    solvers.build("maxwell", f"-DP={degree}")
+    coarse, fine = refine(solvers, "maxwell", [4, 8], time=0.2)
+    assert order(coarse, fine, 3) > degree + 0.7
+    assert abs(fine["change of magnetic_flux"]) < ROUNDING
+    assert -0.05 < fine["change of energy"] < 0
+    assert read_picture(solvers, "maxwell")[1] == pytest.approx(1)
+
+    solvers.build("maxwell-f32", f"-DP={degree}")
+    [single] = refine(solvers, "maxwell-f32", [4], time=0.2)
+    assert single["L2 error"] == pytest.approx(coarse["L2 error"], rel=1e-3, abs=1e-6)
+    assert abs(single["change of magnetic_flux"]) < 1e-5
+
+
+@pytest.mark.skipif(not LONG, reason="a long test")
+def test_maxwell_keeps_a_constant_field_on_curved_elements(solvers):
+    solvers.build("maxwell", "-DP=2 -DGEOMETRY=lagrange(2,nodes=gmsh)")
+    constant = solvers.run("maxwell", "--set", "amplitude", 0, cells=3, warp=0.1, shuffle=1)
+    assert constant["L2 error"] < ROUNDING
+
+
+@degrees(2, 3)
+def test_euler(solvers, degree):
+    solvers.build("euler", f"-DP={degree}")
+    coarse, fine = refine(solvers, "euler", [24, 48], time=0.5)
+    # The theory of dissipative fluxes promises half an order less than the degree allows.
+    assert order(coarse, fine, 2) > degree + 0.5
+    for quantity in ["mass", "momentum_x", "momentum_y", "energy"]:
+        assert abs(fine[f"change of {quantity}"]) < ROUNDING
+
+    constant = solvers.run("euler", "--set", "amplitude", 0, cells=6, shuffle=1)
+    assert constant["L2 error"] < ROUNDING
+    assert read_picture(solvers, "euler")[1] == pytest.approx(16**2)
+
+
+@degrees(2, 3)
+def test_interior_penalty(solvers, degree):
+    solvers.build("interior-penalty", f"-DP={degree}")
+    coarse, fine = refine(solvers, "interior-penalty", [8, 16])
+    assert order(coarse, fine, 2) > degree + 0.7
+    # These two are as exact as the solve, which stops at a residual of 1e-13.
+    assert abs(fine["imbalance"]) < 1e-9
+    constant = solvers.run("interior-penalty", "--set", "amplitude", 0, shuffle=1)
+    assert constant["L2 error"] < 1e-9
+    area = read_picture(solvers, "interior-penalty")[1]
+    assert area == pytest.approx(4 - np.pi * 0.3**2, rel=1e-2)

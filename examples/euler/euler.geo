@@ -1,0 +1,3 @@
+DefineConstant[cells = 24];
+side = 16;
+Include "../common/periodic.geo";
