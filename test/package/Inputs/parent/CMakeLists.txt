@@ -19,3 +19,6 @@ nekc_add_library(kernels "${example}/helmholtz.nek" DEFINES P=2)
 add_executable(solve "${example}/solve.c")
 target_compile_definitions(solve PRIVATE P=2)
 target_link_libraries(solve PRIVATE kernels nekc::nek)
+
+add_executable(adapt "${nekc_SOURCE_DIR}/examples/adaptive/adapt.c")
+target_link_libraries(adapt PRIVATE nekc::jit m)
