@@ -206,6 +206,7 @@ Record<nek_face_set> DescriptorBuilder::describeFaceSet(const FaceSet &set) {
       .set(&nek_face_set::kind, set.kind)
       .point(&nek_face_set::tag, string(set.tag))
       .set(&nek_face_set::n_vertices, set.vertices)
+      .set(&nek_face_set::face, set.face.value_or(-1))
       .set(&nek_face_set::n_neighbours, set.neighbours.size())
       .point(&nek_face_set::neighbours, integers(set.neighbours));
 }

@@ -134,8 +134,11 @@ static void printKernel(llvm::raw_ostream &out, const Compilation &compiled,
                        abi.localSize(kernel.block, op.columns)));
     printRules(out, op.parts[kernel.part]);
   }
-  for (const auto &[topic, text] : kernel.notes)
-    printRow(out, topic, text);
+  // The faces of a cell mostly have the same notes.
+  std::set<std::pair<std::string, std::string>> printed;
+  for (const auto &note : kernel.notes)
+    if (printed.insert(note).second)
+      printRow(out, note.first, note.second);
 
   printRow(out, "width",
            formatv("{0} {1}", kernel.width,

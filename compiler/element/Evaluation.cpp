@@ -149,8 +149,24 @@ static bool hasPoles(const Evaluation &evaluation) {
          !isTensor(evaluation.element.shape);
 }
 
+/// Whether it is a first derivative within the face of a hexahedron.
+static bool isAlongFace(int direction, const Rule &rule) {
+  return rule.face && rule.shape == Shape::Hex && direction != kValue &&
+         !isSecondDerivative(direction) &&
+         faceNormal(rule.shape, *rule.face)[direction] == 0;
+}
+
 Chain nekc::toPoints(const Evaluation &evaluation, const Rule &rule) {
   const Element &element = evaluation.element;
+  if (int d = evaluation.direction;
+      isAlongFace(d, rule) && element.degrees[d] < rule.counts[0]) {
+    // From the values, which other derivatives need too.
+    Chain chain = toPoints({element}, rule);
+    chain.push_back(
+        sweepAlong(rounded(differentiationMatrix(faceGridLine(rule, d))),
+                   dimension(rule.shape) - 1 - d, pointShape(rule)));
+    return chain;
+  }
   if (isGrid(rule) && !hasPoles(evaluation))
     if (std::vector<Tables> terms = termTables(evaluation, rule);
         terms.size() == 1)

@@ -31,6 +31,19 @@ massesOf(BlockWriter &writer, const Operation &operation, Range range) {
   return masses;
 }
 
+/// Most elements at the boundary have one face there. So each face of a large
+/// element gets a kernel of its own, unless all would repeat a costly solve.
+bool splitsBoundary(const Block &block, const Context &context,
+                    const Operator &op, llvm::ArrayRef<Mass> masses) {
+  constexpr int kLargeElement = 27;
+  return op.kind == Operator::Kind::Form && dimension(block.shape) == 3 &&
+         (masses.empty() || hasConstantJacobian(block)) &&
+         llvm::any_of(op.outputs, [&](int output) {
+           return dofCount(context.functions.at(output).element) >=
+                  kLargeElement;
+         });
+}
+
 } // namespace
 
 int indexOf(Program &program, const FaceSet &faceSet) {
@@ -56,7 +69,8 @@ void BlockWriter::addParts(const Operation &operation, Operator &op,
   if (!masses)
     return;
   Operator::Part whole = {.block = block, .integrals = {}, .masses = *masses};
-  llvm::MapVector<llvm::StringRef, Operator::Part> boundaries;
+  llvm::MapVector<int, Operator::Part> boundaries;
+  bool isByFace = splitsBoundary(program.blocks[block], context, op, *masses);
   const Symbols &symbols = context.symbols;
   for (const Form::Part &part : operation.form.parts) {
     if (part.isInterior())
@@ -77,18 +91,25 @@ void BlockWriter::addParts(const Operation &operation, Operator &op,
     }
 
     llvm::StringRef tag = part.domain.tag;
-    int faceSet = indexOf(
-        program, {tag.empty() ? FaceSet::Kind::Boundary : FaceSet::Kind::Tagged,
-                  tag.str()});
-    Operator::Part &boundary = boundaries[tag];
-    boundary.block = block;
-    boundary.selection = faceSet;
-    boundary.label = tag.empty() ? "ds" : "ds_" + tag.str();
-    boundary.masses = *masses;
-    for (const Rule &rule : part.sampling.faceRules)
+    for (const Rule &rule : part.sampling.faceRules) {
+      FaceSet set = {tag.empty() ? FaceSet::Kind::Boundary
+                                 : FaceSet::Kind::Tagged,
+                     tag.str()};
+      std::string label = "ds";
+      if (isByFace) {
+        set.face = rule.face;
+        label += std::to_string(rule.face.value());
+      }
+      int faceSet = indexOf(program, set);
+      Operator::Part &boundary = boundaries[faceSet];
+      boundary.block = block;
+      boundary.selection = faceSet;
+      boundary.label = tag.empty() ? label : label + "_" + tag.str();
+      boundary.masses = *masses;
       if (context.spendOnTraversal(valuesOf(*terms), range))
         addIntegral(symbols, *terms, {rule, faceSet}, op.inverseMass,
                     boundary.integrals);
+    }
     context.limitSize(program.graph, range);
   }
   op.parts.push_back(std::move(whole));

@@ -117,6 +117,8 @@ struct FaceSet {
   int vertices = 0;
   /// Of interior faces: the blocks that may be on the other side.
   std::vector<int> neighbours = {};
+  /// Only the face of each cell with this number.
+  std::optional<int> face = {};
 
   bool operator==(const FaceSet &) const = default;
 };

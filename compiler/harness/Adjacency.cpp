@@ -86,6 +86,7 @@ int Adjacency::signIn(const FaceSet &set, const Tags &tags,
   const std::optional<FaceSide> other = neighbourOf(side);
   if (other.has_value() != (set.kind == FaceSet::Kind::Interior) ||
       (other && !llvm::is_contained(set.neighbours, other->block)) ||
+      set.face.value_or(side.face) != side.face ||
       (set.vertices != 0 && set.vertices != std::ssize(verticesOf(side))) ||
       (set.kind == FaceSet::Kind::Tagged &&
        !tags.at(set.tag).contains(keyOf(side))))

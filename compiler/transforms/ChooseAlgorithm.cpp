@@ -63,15 +63,16 @@ struct ChooseAlgorithmPass
     if (failed(checkAlgorithm(function, wanted)))
       return signalPassFailure();
     for (PointwiseOp op : function.getOps<PointwiseOp>()) {
-      if (op.getAlgorithm() ||
-          llvm::none_of(op->getUsers(), llvm::IsaPred<IntegrateOp>))
+      auto integral = llvm::find_if(op->getUsers(), llvm::IsaPred<IntegrateOp>);
+      // Faces have no choice.
+      if (op.getAlgorithm() || integral == op->user_end() ||
+          cast<IntegrateOp>(*integral).getFace())
         continue;
       auto [choice, reason] = choose(op, wanted);
       op.setAlgorithm(choice);
       addNote(function, "algorithm",
               (choice == "modes" ? "orthonormal modes"
-               : isProduct(ruleOf(cast<IntegrateOp>(*llvm::find_if(
-                     op->getUsers(), llvm::IsaPred<IntegrateOp>))))
+               : isProduct(ruleOf(cast<IntegrateOp>(*integral)))
                    ? "sum factorisation at the points"
                    : "dense tables at the points") +
                   Twine(", because ") + reason);

@@ -24,6 +24,19 @@ void CutPlanner::label(ArrayRef<Expr> roots) {
   }
 }
 
+/// Only such a factor may leave the branch that it stands in.
+static bool isAlwaysFinite(const algebra::Graph &graph, Expr root) {
+  return llvm::all_of(graph.reachable(root), [&](Expr expr) {
+    const algebra::Node &node = graph[expr];
+    if (node.op == Fn::Div)
+      return graph.asConstant(node.operands[1]).value_or(0) != 0;
+    if (node.op == Fn::Constant)
+      return std::isfinite(node.value);
+    return llvm::is_contained({Fn::Leaf, Fn::Neg, Fn::Add, Fn::Sub, Fn::Mul},
+                              node.op);
+  });
+}
+
 CutPlanner::Label CutPlanner::factorize(Expr expr, Varies varies) {
   Expr one = graph.constant(1);
   if (varies == Varies::None)
@@ -50,6 +63,12 @@ CutPlanner::Label CutPlanner::factorize(Expr expr, Varies varies) {
     if (a.rest == b.rest)
       return {varies, onUniform(), a.rest};
     return whole;
+  case Fn::Select:
+    a = labels.at(node.operands[1]);
+    if (!graph.isZero(node.operands[2]) || !isAlwaysFinite(graph, a.uniform))
+      return whole;
+    return {varies, a.uniform,
+            graph.select(node.operands[0], a.rest, node.operands[2])};
   default:
     return whole;
   }

@@ -178,6 +178,7 @@ typedef struct nek_face_set {
   int64_t n_vertices; /* only faces with so many; 0 for all */
   int64_t n_neighbours;
   const int64_t *neighbours; /* blocks */
+  int64_t face; /* only the face of each cell with this number; -1 for all */
 } nek_face_set;
 
 /* Values at points on faces, which elements hand to their neighbours. An

@@ -24,8 +24,9 @@ FaceSet::FaceSet(const State &state, const nek_face_set &declared,
                                : std::span<const Entity>();
 
   auto contains = [&](Entity face) {
-    if (declared.n_vertices != 0 &&
-        declared.n_vertices != local[face.index()].n_vertices)
+    if ((declared.n_vertices != 0 &&
+         declared.n_vertices != local[face.index()].n_vertices) ||
+        (declared.face >= 0 && declared.face != face.index()))
       return false;
     if (declared.kind == NEK_FACES_INTERIOR)
       return faces.isLinked(face) &&
