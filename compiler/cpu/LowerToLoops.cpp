@@ -26,6 +26,8 @@ using namespace nekc::schedule;
 static constexpr int64_t kMaxUnrolledElement = 700;
 /// Prefetches run at least this many instructions ahead of their use.
 static constexpr int64_t kPrefetchLead = 1000;
+/// The components that one loop gathers. Their addresses stay in registers.
+static constexpr size_t kMaxGathered = 6;
 /// Strides that are a multiple of this crowd into a few sets of the cache.
 static constexpr int64_t kCrowdingBytes = 1024;
 /// A hand-written function has no scratch argument. It takes more from the
@@ -131,8 +133,14 @@ private:
     }
 
     Prefetcher prefetcher(builder, streams, moving, instructions);
-    for (Transfer &transfer : inputs)
-      transfer.load(prefetcher);
+    for (MutableArrayRef<Transfer> rest = inputs; !rest.empty();) {
+      size_t count = 1;
+      while (count < std::min(rest.size(), kMaxGathered) &&
+             rest[0].sharesMapWith(rest[count]))
+        ++count;
+      Transfer::load(rest.take_front(count), prefetcher);
+      rest = rest.drop_front(count);
+    }
     emitSchedule({builder, arguments, prefetcher, loop.plans, scratch, plain},
                  schedule);
     for (Transfer &transfer : outputs)

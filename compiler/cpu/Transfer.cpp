@@ -64,13 +64,14 @@ int64_t Transfer::instructions() const {
                                          : 0;
 }
 
-void Transfer::forEach(int64_t count, LaneBuilder::Body body) {
+void Transfer::forEach(int64_t count, Prefetcher::Share fetched,
+                       LaneBuilder::Body body) {
   constexpr int64_t kUnroll = 2;
   int64_t trips = count < 2 * kUnroll ? 0 : count / kUnroll;
   if (trips == 0)
-    prefetcher->issue(share, builder.integer(0), 1);
+    prefetcher->issue(fetched, builder.integer(0), 1);
   builder.repeat(trips, [&](Value trip) {
-    prefetcher->issue(share, trip, trips);
+    prefetcher->issue(fetched, trip, trips);
     Value first = builder.times(trip, kUnroll);
     for (int64_t index : llvm::seq(kUnroll))
       body(builder.plus(first, index));
@@ -256,7 +257,7 @@ void Transfer::loadUnmapped() {
   }
   Lanes starts = recordsOfLanes();
   int64_t chunked = interleave == 1 ? size - size % chunk : 0;
-  forEach(chunked / chunk,
+  forEach(chunked / chunk, share,
           [&](Value index) { loadChunk(starts, builder.times(index, chunk)); });
   builder.repeat(size - chunked, [&](Value index) {
     Value entry = builder.plus(index, chunked);
@@ -290,26 +291,45 @@ void Transfer::loadSlowly() {
   });
 }
 
-void Transfer::load(Prefetcher &pacer) {
-  start(pacer);
-  auto mapped = [&] {
-    Type index = builder.getI32Type();
-    Value start = batchOf(array.map, index);
-    forEach(size, [&](Value entry) {
-      Value column = builder.advance(start, index, entry);
-      loadLanes(entry, [&](int lane) {
-        return at(array.data,
-                  builder.loadIndex(column, builder.integer(lane * size)));
+void Transfer::gather(MutableArrayRef<Transfer> components) {
+  Type index = builder.getI32Type();
+  Value start = batchOf(array.map, index);
+  forEach(size, {share.from, components.back().share.to}, [&](Value entry) {
+    Value column = builder.advance(start, index, entry);
+    auto places = llvm::map_to_vector(
+        llvm::seq<int64_t>(builder.width()), [&](int64_t lane) {
+          return builder.loadIndex(column, builder.integer(lane * size));
+        });
+    for (Transfer &component : components)
+      component.loadLanes(entry, [&](int lane) {
+        return at(component.array.data, places[lane]);
       });
-    });
-    applySigns();
-  };
+  });
+  for (Transfer &component : components)
+    component.applySigns();
+}
+
+void Transfer::load(MutableArrayRef<Transfer> components, Prefetcher &pacer) {
+  for (Transfer &component : components)
+    component.start(pacer);
+  Transfer &first = components.front();
   auto unmapped = [&] {
-    if (!mayBeDirect)
-      loadUnmapped();
+    for (Transfer &component : components)
+      if (!component.mayBeDirect)
+        component.loadUnmapped();
   };
-  builder.branch(
-      batch.isFull, [&] { byMap(mapped, unmapped); }, [&] { loadSlowly(); });
+  first.builder.branch(
+      first.batch.isFull,
+      [&] { first.byMap([&] { first.gather(components); }, unmapped); },
+      [&] {
+        for (Transfer &component : components)
+          component.loadSlowly();
+      });
+}
+
+bool Transfer::sharesMapWith(const Transfer &other) const {
+  return array.map && other.array.map && record.memory == other.record.memory &&
+         size == other.size;
 }
 
 //===----------------------------------------------------------------------===//
@@ -348,7 +368,7 @@ void Transfer::storeUnmapped(bool adds) {
   }
   Lanes starts = recordsOfLanes();
   int64_t chunked = interleave == 1 ? size - size % chunk : 0;
-  forEach(chunked / chunk, [&](Value index) {
+  forEach(chunked / chunk, share, [&](Value index) {
     storeChunk(starts, builder.times(index, chunk), adds);
   });
   builder.repeat(size - chunked, [&](Value index) {

@@ -32,11 +32,16 @@ public:
   /// as the lanes are, and otherwise in `staging`.
   schedule::View records() const { return {base, scalar, builder.width()}; }
 
-  /// Before the kernel reads them, and after it has written them.
-  void load(Prefetcher &pacer);
+  /// Whether both are components of one array that may have a map.
+  bool sharesMapWith(const Transfer &other) const;
+
+  /// Before the kernel reads them. Several share a map, and read it once.
+  static void load(llvm::MutableArrayRef<Transfer> components,
+                   Prefetcher &pacer);
+  /// After the kernel has written them.
   void store(Prefetcher &pacer);
 
-  /// Roughly the instructions that take as long as either.
+  /// Roughly the instructions that take as long as a load or a store.
   int64_t instructions() const;
 
   /// The records that are so many batches ahead.
@@ -51,7 +56,8 @@ private:
   void start(Prefetcher &pacer);
   /// Runs `body` on `count` items, in a loop unless they are few, and
   /// prefetches meanwhile.
-  void forEach(int64_t count, schedule::LaneBuilder::Body body);
+  void forEach(int64_t count, Prefetcher::Share fetched,
+               schedule::LaneBuilder::Body body);
   Value at(Value pointer, Value index) {
     return builder.advance(pointer, scalar, index);
   }
@@ -83,6 +89,7 @@ private:
   void loadLanes(Value entry, Address addressOf);
   void loadChunk(const Lanes &starts, Value entry);
   void loadUnmapped();
+  void gather(llvm::MutableArrayRef<Transfer> components);
 
   void write(Value value, Value address, bool adds);
 

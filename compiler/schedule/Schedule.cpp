@@ -7,8 +7,11 @@ using namespace nekc;
 using namespace nekc::schedule;
 using namespace nekc::nir;
 
-/// A loop whose body would take fewer instructions than this is unrolled.
-static constexpr int64_t kMaxUnrolledLoop = 220;
+/// A loop whose body would take fewer instructions than this is unrolled; a
+/// longer one too inside loops of few trips, where loops cost the most.
+static constexpr int64_t kMaxUnrolledLoop = 130;
+static constexpr int64_t kMaxUnrolledShortLoop = 220;
+static constexpr int64_t kFewTrips = 4;
 /// A costlier pointwise function gains nothing from sharing a sweep's line.
 static constexpr int64_t kMaxInlinedPointwise = 48;
 
@@ -216,7 +219,9 @@ private:
   /// goes on to the next axis. The open loops make `trips` trips.
   void nest(Ops ops, int axis, int64_t trips) {
     if (axis == std::ssize(shapeOf(ops.front())) ||
-        instructions(ops) <= kMaxUnrolledLoop * trips)
+        instructions(ops) <=
+            (trips <= kFewTrips ? kMaxUnrolledShortLoop : kMaxUnrolledLoop) *
+                trips)
       return addStep(ops);
 
     // Runs with the extent of their loop, or 0 for those that sweep the axis.
