@@ -60,10 +60,11 @@ functionOne(const Program &program, const Numbering &numbering, size_t space) {
   return values;
 }
 
-static std::vector<double> shares(const Numbering &numbering) {
+static std::vector<double> shares(const Numbering &numbering,
+                                  const Operator &op) {
   std::vector<double> values(numbering.size);
-  for (const std::vector<int32_t> &places : numbering.byBlock)
-    for (int32_t place : places)
+  for (const Operator::Part &part : op.parts)
+    for (int32_t place : numbering.byBlock[part.block])
       ++values[place];
   for (double &value : values)
     value = 1 / value;
@@ -125,7 +126,7 @@ std::vector<double> Sampler::drawFunction(const Function &function,
                                           Distribution distribution) {
   const Numbering &numbering = sample.numberings[function.space];
   if (function.isShare)
-    return shares(numbering);
+    return shares(numbering, op);
   const std::vector<double> one =
       functionOne(program, numbering, function.space);
   std::vector<double> values;

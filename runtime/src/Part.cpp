@@ -140,8 +140,9 @@ Call Part::bind(const nek_kernel &kernel) const {
       bool isShare = state.module.functions[slot.index].role == NEK_SHARE;
       Access access(state, layoutOf(state, slot.index),
                     isShare ? Access::Signs::Ignored : Access::Signs::Kept);
-      std::byte *values = isShare ? caches.shares.of(state, access.layout.space)
-                                  : state.field(slot.index);
+      std::byte *values = isShare
+                              ? caches.shares.of(state, op, access.layout.space)
+                              : state.field(slot.index);
       argument.data =
           values + access.describe(argument, elements, caches, call.holdings);
       break;

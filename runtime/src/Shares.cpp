@@ -6,13 +6,18 @@
 
 namespace nek {
 
-std::byte *Shares::of(const State &state, int64_t space) {
-  Field &field = bySpace[space];
+std::byte *Shares::of(const State &state, const nek_operator &op,
+                      int64_t space) {
+  Key blocks;
+  for (const nek_part &part : partsOf(op))
+    if (isMain(part))
+      blocks.push_back(part.block);
+  Field &field = fields[{space, blocks}];
   if (field.filledAt == state.structureRevision())
     return field.values.data();
 
   std::vector<double> values(state.spaceSize(space));
-  for (int64_t block = 0; block < state.module.n_blocks; ++block) {
+  for (int64_t block : blocks) {
     const std::vector map = state.map(space, block).read<int32_t>();
     const std::vector signs = state.signs(space, block).read<int8_t>();
     const int64_t owned =

@@ -3,17 +3,17 @@
 #ifndef NEK_RUNTIME_SHARES_H
 #define NEK_RUNTIME_SHARES_H
 
+#include "Cache.h"
 #include "State.h"
-
-#include <map>
 
 namespace nek {
 
 /// The fields whose role is NEK_SHARE, each made when it is first needed.
 class Shares {
 public:
-  /// On the device. The address changes only with the size of the space.
-  std::byte *of(const State &state, int64_t space);
+  /// On the device, for the elements of the operator's blocks. The address
+  /// changes only with the size of the space.
+  std::byte *of(const State &state, const nek_operator &op, int64_t space);
 
 private:
   struct Field {
@@ -22,7 +22,8 @@ private:
     Revision filledAt = 0;
   };
 
-  std::map<int64_t, Field> bySpace;
+  /// By the space, and the blocks that count.
+  std::map<std::pair<int64_t, Key>, Field> fields;
 };
 
 } // namespace nek

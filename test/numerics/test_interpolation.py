@@ -55,13 +55,14 @@ def test_a_shared_dof_takes_the_mean(build, rng, device, precision):
     assert_close(context.apply("prolong", coarse[:18]), local[:32], tolerance)
 
 
-def test_the_mean_is_over_all_blocks(build, rng):
+def test_the_mean_is_over_the_operators_blocks(build, rng):
     text = """
     space V = lagrange(1)
     block left { shape = seg  geometry = affine }
     block right { shape = seg  geometry = affine }
     field k : element
     operator smooth = interpolate(k, V)
+    operator part on right = interpolate(k, V)
     """
     context = Context(build(text))
     context.set_block([[[0], [1]]], "left").set_block([[[1], [2]]], "right")
@@ -70,6 +71,7 @@ def test_the_mean_is_over_all_blocks(build, rng):
     for indices, expected in [([1, 2], [1, 2.5, 4, 0]), ([2, 3], [1, 1, 4, 4])]:
         context.set_map(indices, 4, block="right")
         assert_close(context.apply("smooth"), expected)
+        assert_close(context.apply("part"), 4 * np.isin(range(4), indices))
     assert_fails(ARGUMENT, "no field `share`; it has `k`$", context.set_field, "share", [1] * 4)
 
 
