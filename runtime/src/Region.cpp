@@ -44,11 +44,13 @@ std::vector<int32_t> Region::places(int64_t local, int64_t width,
 }
 
 std::vector<int32_t> Region::readDofs(int64_t space) const {
+  // First, since it fails where only some blocks have their map.
+  const int64_t size = state->spaceSize(space);
   if (state->isMapped(space))
     return rowsOf(
         HostView<int32_t>(state->device, state->map(space, blockIndex)),
         localDofs(space));
-  requireMappable(*state, space, state->spaceSize(space));
+  requireMappable(*state, space, size);
   return places(localDofs(space), state->module.blocks[blockIndex].interleave,
                 state->blockOffset(space, blockIndex));
 }

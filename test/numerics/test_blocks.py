@@ -143,6 +143,8 @@ def test_a_space_has_maps_on_all_blocks_or_none(build):
     context.set_map([0, 1, 2, 3], 5, "Q", "quads")
     with pytest.raises(Error, match="space `Q` has no map on block `tris`"):
         context.sizes("system")
+    with pytest.raises(Error, match="space `Q` has no map on block `tris`"):
+        context.call("colour", "system", "tris", 1, np.zeros(1, np.int32), 1, np.zeros(1, np.int32))
     context.set_map([1, 4, 3], 6, "Q", "tris")
     with pytest.raises(Error, match="maps of space `Q` disagree: `n_dofs` is 6 on block `tris`"):
         context.sizes("system")
