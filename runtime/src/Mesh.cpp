@@ -243,6 +243,11 @@ void Mesh::requireNothingOn(int64_t block) const {
   for (int64_t i = 0; i < module.n_functions; ++i)
     if (hasLocalOrder(module.functions[i].space) && state.hasField(i))
       refuse("field", module.functions[i].name);
+  for (int64_t i = 0; i < module.n_operators; ++i)
+    for (int64_t function : outputsOf(module.operators[i]))
+      if (hasLocalOrder(module.functions[function].space) &&
+          state.constraints(i))
+        refuse("a constraint of operator", module.operators[i].name);
 }
 
 void Mesh::orient() {

@@ -131,6 +131,18 @@ def test_collapsed_vertices_that_disagree(build):
     assert np.array_equal(context.node_order((2, 4), "tets"), [range(4)] * 2)
 
 
+def test_elements_do_not_turn_under_constraints(build):
+    vertices = [[0, 1, 2, 3], [2, 0, 1, 4]]
+    context = context_for(build, ["tet"], "trial u : V  test v : V  operator mass = u * v * dx")
+    context.set_block(np.array([*VERTICES["tet"], [0, 0, -1]])[vertices], "tets")
+    context.set_vertices(vertices, "tets")
+    context.constrain("mass", context.boundary_dofs())
+    message = "must turn, but a constraint of operator `mass` is set"
+    assert_fails(ARGUMENT, message, context.call, "orient")
+    context.constrain("mass", [])
+    context.call("orient")
+
+
 def test_a_face_of_three_elements(build):
     points = [[0, 0], [1, 0], [0, 1], [0, -1], [1, 2]]
     context = from_points(build, points, tris=[[0, 1, 2], [1, 0, 3], [4, 0, 1]])
