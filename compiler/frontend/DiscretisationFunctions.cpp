@@ -21,23 +21,43 @@ std::optional<PerDirection> integers(const Call &call, llvm::StringRef what,
   return numbers;
 }
 
+/// The rows of a constant matrix, or null after an error.
+const NodeList *listRows(const Operand &matrix, int dim, Context &context) {
+  if (dim > static_cast<int>(Point().size())) {
+    context.error(matrix.range, "a node has at most {0} coordinates, not {1}",
+                  Point().size(), dim);
+    return nullptr;
+  }
+  std::optional<std::vector<double>> numbers =
+      context.expectConstant(matrix, "a node");
+  if (!numbers)
+    return nullptr;
+  NodeList list = {"[...]", dim, std::vector<Point>(numbers->size() / dim)};
+  for (size_t i = 0; i < numbers->size(); ++i)
+    list.nodes[i / dim][i % dim] = (*numbers)[i];
+  return context.sources.keepNodes(std::move(list));
+}
+
 Value withNodes(Basis basis, const Operand &nodes, Context &context) {
   const auto *word = nodes.as<Word>();
   const auto *function = nodes.as<const Builtin *>();
+  const auto *file = nodes.as<FileName>();
+  const auto *tensor = nodes.as<Tensor>();
   if (word && *word == Word::Equispaced)
     basis.nodes = NodeSet::Equispaced;
   else if (function && (*function)->name == "gauss")
     basis.nodes = NodeSet::Gauss;
   else if (word && *word == Word::Gmsh)
     basis.nodes = NodeSet::Gmsh;
-  else if (const auto *file = nodes.as<FileName>()) {
+  else if (file || (tensor && tensor->extents.size() == 2)) {
     basis.nodes = NodeSet::Listed;
-    basis.list = context.sources.readNodes(file->token);
+    basis.list = file ? context.sources.readNodes(file->token)
+                      : listRows(nodes, tensor->extents[1], context);
     if (!basis.list)
       return Invalid();
   } else
     return context.mismatch(
-        nodes, "`equispaced`, `gauss`, `gmsh` or a quoted file name");
+        nodes, "`equispaced`, `gauss`, `gmsh`, a matrix or a quoted file name");
   return basis;
 }
 

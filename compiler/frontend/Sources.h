@@ -10,6 +10,7 @@
 
 #include "llvm/Support/FileSystem/UniqueID.h"
 
+#include <forward_list>
 #include <map>
 #include <set>
 
@@ -30,6 +31,11 @@ public:
 
   /// Of a file that is searched like an import. Null after an error.
   const NodeList *readNodes(const Token &file);
+
+  /// Keeps nodes that a source lists itself, for as long as those of files.
+  const NodeList *keepNodes(NodeList list) {
+    return &writtenNodeLists.emplace_front(std::move(list));
+  }
 
   /// Of the files that were read, in order.
   llvm::ArrayRef<std::string> paths() const { return pathsRead; }
@@ -57,6 +63,7 @@ private:
   std::set<llvm::sys::fs::UniqueID> filesRead;
   std::vector<std::string> pathsRead;
   std::map<std::string, std::optional<NodeList>> nodeLists;
+  std::forward_list<NodeList> writtenNodeLists;
 };
 
 } // namespace nekc::frontend
