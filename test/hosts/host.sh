@@ -10,6 +10,8 @@ export NEK_JIT_CACHE=$build/jit-cache
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 # Ranks talk through shared memory, may outnumber the cores, and may run as root.
 export UCX_TLS=self,posix FI_PROVIDER=shm HYDRA_IFACE=lo
+# MPICH lets go of the core while it waits only if it expects threads.
+export MPIR_CVAR_DEFAULT_THREAD_LEVEL=MPI_THREAD_MULTIPLE MPIR_CVAR_ENABLE_HEAVY_YIELD=1
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
 export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_plm_rsh_agent=
 export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
