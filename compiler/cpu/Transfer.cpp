@@ -267,7 +267,32 @@ void Transfer::loadUnmapped() {
   });
 }
 
+void Transfer::loadStoredLanes() {
+  auto inLanes = [&](Value element) {
+    return builder.broadcast(
+        arith::SubIOp::create(builder, element, batch.first));
+  };
+  Value lanes = arith::ConstantOp::create(
+      builder, builder.getI64VectorAttr(
+                   llvm::to_vector(llvm::seq<int64_t>(builder.width()))));
+  Value isIdle = builder.either(
+      builder.isLess(lanes, inLanes(batch.begin)),
+      builder.isLess(inLanes(builder.plus(batch.end, -1)), lanes));
+  Value whole = recordOf(batch.first),
+        active = recordOf(builder.larger(batch.first, batch.begin));
+  builder.repeat(size, [&](Value entry) {
+    Value offset = builder.times(entry, interleave);
+    builder.store(
+        builder.select(
+            isIdle, builder.broadcast(builder.load(scalar, at(active, offset))),
+            builder.load(builder.lanesOf(scalar), at(whole, offset))),
+        stagedAt(entry));
+  });
+}
+
 void Transfer::loadSlowly() {
+  if (record.isStoredData && mayBeDirect && builder.width() > 1)
+    return loadStoredLanes();
   builder.repeat(builder.width(), [&](Value lane) {
     // Idle lanes repeat a neighbour, so that they neither fault nor trap.
     Value element = builder.clamp(builder.plus(batch.first, lane), batch.begin,

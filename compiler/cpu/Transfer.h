@@ -97,11 +97,13 @@ private:
   void storeUnmapped(bool adds);
   void scatter();
 
-  // These serve any batch, value by value.
+  // These serve any batch.
 
   /// Calls `use` on a value times the sign at a position of the map.
   void withItsSign(Value value, Value position,
                    schedule::LaneBuilder::Body use);
+  /// Stored data is padded to whole batches, so it can be read by vectors.
+  void loadStoredLanes();
   void loadSlowly();
   void scatterSlowly(Value value, Value position);
   void storeSlowly();
