@@ -88,8 +88,7 @@ int solve(MPI_Comm comm, const Operator &system, const Vector &diagonal,
   CGSolver cg(comm);
   cg.SetOperator(system);
   cg.SetPreconditioner(jacobi);
-  // Later on, rounding alone moves the count on meshes as small as these.
-  cg.SetRelTol(1e-4);
+  cg.SetRelTol(1e-6);
   cg.SetMaxIter(1000);
   cg.Mult(b, x);
   return cg.GetConverged() ? cg.GetNumIterations() : 0;
@@ -132,12 +131,16 @@ struct Problem {
     using rules::WithGauss;
     project(field);
     project(density);
+    // As in an implicit time step. Where CG stalls, as it does without this,
+    // rounding alone moves the count: even MFEM's own, between partitions.
+    density *= 500;
+    ours.setField("density", density);
     if (isVector) {
       ours.setField("moduli", field);
       add(new WithGauss<ElasticityIntegrator>(first, second));
+      add(new WithGauss<VectorMassIntegrator>(densityValues));
     } else {
       ours.setField("kappa", field);
-      ours.setField("density", density);
       add(new WithGauss<DiffusionIntegrator>(first));
       add(new WithGauss<MassIntegrator>(densityValues));
     }
