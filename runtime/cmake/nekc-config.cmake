@@ -12,6 +12,12 @@ foreach(_nekc_component runtime compiler)
 endforeach()
 unset(_nekc_file)
 
+# From a build tree, the target has only the sources' folder, which lacks the adapters.
+if(nekc_runtime_FOUND)
+  set_property(TARGET nekc::nek APPEND PROPERTY
+    INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_LIST_DIR}/../../../include")
+endif()
+
 foreach(_nekc_component IN LISTS nekc_FIND_COMPONENTS)
   if(nekc_FIND_REQUIRED_${_nekc_component} AND NOT nekc_${_nekc_component}_FOUND)
     set(nekc_FOUND FALSE)
