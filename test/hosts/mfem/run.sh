@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Checks the adapter inside MFEM, on 1, 2 and 4 ranks.
+# shellcheck source=test/hosts/host.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../host.sh"
 
 prefix=$(require_conda_peer mfem)
