@@ -74,10 +74,9 @@ void Inputs::record(const std::string &path, const std::string &digest) {
 }
 
 ErrorOr<vfs::Status> Inputs::status(const Twine &path) {
-  ErrorOr<vfs::Status> status = find(path.str());
-  if (!status || !status->isRegularFile())
-    record(path.str(), "");
-  return status;
+  // A second link to a file is never opened, yet it may come to lead elsewhere.
+  record(path.str(), inspect(path.str()));
+  return find(path.str());
 }
 
 ErrorOr<std::unique_ptr<vfs::File>> Inputs::openFileForRead(const Twine &path) {

@@ -167,6 +167,18 @@ def test_imports_are_checked_by_contents_and_by_place():
         Jit("a.nek", "-Ifar")
 
 
+def test_a_link_to_a_file_that_was_read_already_is_an_input():
+    write("a.nek", 'import "c.nek"\nimport "link.nek"\n' + LENGTH)
+    write("c.nek", "const C = 1")
+    write("other.nek", "const D = wrong")
+    os.symlink("c.nek", "link.nek")
+    assert [outcome("a.nek"), outcome("a.nek")] == [(1, False), (1, True)]
+    os.remove("link.nek")
+    os.symlink("other.nek", "link.nek")
+    with pytest.raises(CompileError, match="wrong"):
+        Jit("a.nek")
+
+
 def test_node_lists_and_tuning_files_are_inputs():
     text = SMALL + 'space V = lagrange(1, nodes = "n.txt")\ntest v : V\noperator b = v * dx'
     write("n.txt", "-1\n1\n")
