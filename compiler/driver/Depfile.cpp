@@ -33,13 +33,14 @@ Expected<std::string> generateDepfile(StringRef target,
   *rule += ":";
 
   // An empty rule for each import lets Make go on when that file is deleted.
+  // With `=` in its name, it would set a variable instead.
   std::string emptyRules;
   for (auto [index, input] : enumerate(inputs)) {
     Expected<std::string> path = escape(input);
     if (!path)
       return path;
     *rule += " " + *path;
-    if (index > 0)
+    if (index > 0 && !StringRef(input).contains('='))
       emptyRules += *path + ":\n";
   }
   return *rule + "\n" + emptyRules;
