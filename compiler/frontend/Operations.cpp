@@ -92,6 +92,9 @@ std::optional<Operation> expectLinearOperator(const Call &call) {
   llvm::SmallVector<Expr> integrands = scalarsOf(operation->form);
   if (operation->ports.inputs.empty())
     refuse("has no trial function");
+  else if (operation->ports.outputs.empty() && operation->form.parts.empty())
+    refuse("is not on every block")
+        .hint("name the same blocks here too, with `on`");
   else if (operation->ports.outputs.empty())
     refuse("has no test function");
   else if (isLinear(call.graph(), integrands, isInput))
