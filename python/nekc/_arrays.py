@@ -14,8 +14,18 @@ Integer = TypeVar("Integer", bound=np.signedinteger[Any])
 Shape = Sequence[int | None]
 
 
+def refuse_masked(what: str, values: object) -> None:
+    """What lies under a mask would be taken for values."""
+    if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
+        raise ArgumentError(f"{what} has masked entries; fill them")
+
+
 def _checked(what: str, values: ArrayLike, kinds: str, shape: Shape | None) -> NDArray[Any]:
-    array = np.asarray(values)
+    refuse_masked(what, values)
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ArgumentError(f"cannot make an array of {what}: {error}") from None
     # An empty list has no type of its own.
     if array.size and array.dtype.kind not in kinds:
         wanted = "real numbers" if "f" in kinds else "integers"

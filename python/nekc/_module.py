@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import tempfile
 import warnings
 import weakref
 from collections.abc import Mapping, Sequence
@@ -121,7 +122,15 @@ def compile_file(path: PathLike, **options: Unpack[Options]) -> Module:
 
 def load(path: PathLike, prefix: str | None = None) -> Module:
     """Loads a library from `nekc --emit shared`, without LLVM. The prefix defaults to its stem."""
-    library = ctypes.CDLL(str(Path(path).absolute()))
+    # By a new name, since for one that it knows the loader ignores a rebuilt file.
+    with tempfile.TemporaryDirectory() as folder:
+        link = Path(folder, "module.so")
+        link.symlink_to(Path(path).absolute())
+        try:
+            library = ctypes.CDLL(str(link))
+        except OSError as error:
+            reason = str(error).removeprefix(f"{link}: ")
+            raise ArgumentError(f"cannot load {path}: {reason}") from None
     symbol = (prefix or re.sub(r"^(?=\d)|\W", "_", Path(path).stem, flags=re.ASCII)) + "_module"
     try:
         return Module(ctypes.addressof(ctypes.c_int64.in_dll(library, symbol)), library)

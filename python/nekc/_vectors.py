@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from ._arrays import refuse_masked
 from ._errors import ArgumentError
 
 # Both protocols call CUDA's default stream this.
@@ -136,6 +137,7 @@ def _cuda_view(what: str, array: object, interface: dict[str, Any], stream: int)
 def view_of(what: str, array: object, gpu: int | None, stream: int) -> View:
     """`gpu` is the context's device, if it has one, and `stream` where it will use the array."""
     if gpu is None and isinstance(array, np.ndarray):
+        refuse_masked(what, array)
         flags = array.flags
         address = array.ctypes.data
         return View(address, array.dtype, array.shape, flags.c_contiguous, flags.writeable, array)

@@ -171,6 +171,7 @@ def read_only(array):
         (np.zeros(DOFS)[::-1], ValueError, "contiguous"),
         (np.broadcast_to(1.0, DOFS), ValueError, "contiguous"),
         (np.zeros(8 * DOFS + 1, np.uint8)[1:].view(float), ValueError, "aligned"),
+        (np.ma.masked_equal(np.arange(DOFS, dtype=float), 3), ValueError, "masked"),
         (Lent(np.zeros(DOFS, np.complex64)), TypeError, "not complex64"),
         (Lent(np.zeros(2 * DOFS)[::2]), ValueError, "contiguous"),
         (Lent(np.zeros((5, 7))), ValueError, "shape"),
@@ -210,6 +211,7 @@ def test_outputs_are_writable_and_apart(context):
         ("set_block", ["cells", POINTS[CELLS].T], ValueError, r"\(any, 4, 2\), not \(2, 4, 6\)"),
         ("set_block", ["cells", 1j * POINTS[CELLS]], TypeError, "real numbers"),
         ("set_block", ["cells", 0 * POINTS[CELLS]], nekc.GeometryError, "element 0"),
+        ("set_block", ["cells", [[[0, 0], [1]]]], nekc.ArgumentError, "cannot make an array"),
         ("set_vertices", ["cells", CELLS.T], ValueError, r"\(6, 4\), not \(4, 6\)"),
         ("set_vertices", ["cells", CELLS + 0.5], TypeError, "integers"),
         ("set_map", ["cells", "V", np.full((6, 9), 2**32), 1], ValueError, "int32 cannot hold"),
@@ -219,6 +221,7 @@ def test_outputs_are_writable_and_apart(context):
         ("set_param", ["b\0c", [1, 2]], ValueError, "null character"),
         ("set_param", [3, [1, 2]], TypeError, "a name is a str"),
         ("set_field", ["k", np.ones((5, 7))], ValueError, "shape"),
+        ("set_field", ["k", np.ma.masked_equal(range(DOFS), 3)], ValueError, "masked"),
         ("set_threads", [2**32 + 1], ValueError, "out of range"),
         ("set_ordering", ["V", "rows"], ValueError, "orderings"),
         ("set_stream", ["fast"], TypeError, "not a stream"),
@@ -320,6 +323,18 @@ def test_threads_may_share_a_context(context, rng):
     with ThreadPoolExecutor(4) as pool:
         ys = list(pool.map(context["a"], xs))
     assert np.array_equal(ys, [context["a"](x) for x in xs])
+
+
+def test_a_rebuilt_library_is_loaded_anew(tmp_path):
+    source, library = tmp_path / "a.nek", tmp_path / "a.so"
+    loaded = []
+    for name in "old", "new":
+        source.write_text(MASS.replace("operator a", f"operator {name}"))
+        nek.nekc(source, "--emit", "shared", "-o", library)
+        loaded.append(nekc.load(library))
+    assert [module.operators for module in loaded] == [("old",), ("new",)]
+    with pytest.raises(nekc.ArgumentError, match=r"cannot load .*a\.nek"):
+        nekc.load(source)
 
 
 def test_compiling(tmp_path):
