@@ -71,3 +71,4 @@ nekc_install_files(runtime lib/cmake/nekc
   ${CMAKE_CURRENT_BINARY_DIR}/nekc-config-version.cmake)
 
 add_subdirectory(fortran)
+add_subdirectory(adapters/petsc)
