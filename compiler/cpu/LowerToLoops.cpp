@@ -22,8 +22,6 @@ using namespace nekc::cpu;
 using namespace nekc::nir;
 using namespace nekc::schedule;
 
-/// An element of at most these many instructions has no loops.
-static constexpr int64_t kMaxUnrolledElement = 700;
 /// Prefetches run at least this many instructions ahead of their use.
 static constexpr int64_t kPrefetchLead = 1000;
 /// The components that one loop gathers. Their addresses stay in registers.
@@ -34,6 +32,16 @@ static constexpr int64_t kCrowdingBytes = 1024;
 /// heap.
 static constexpr int64_t kMaxStackScratch = int64_t{64} * 1024;
 
+/// An element of at most these many instructions has no loops. Without them,
+/// larger tensors spill.
+static int64_t maxUnrolled(const ElementLoop &loop) {
+  constexpr int64_t kSmallTensor = 20;
+  bool isSmall = llvm::all_of(loop.work, [](Operation *op) {
+    return entryCount(op->getResult(0).getType()) <= kSmallTensor;
+  });
+  return isSmall ? 700 : 300;
+}
+
 namespace {
 
 class LoopLowering {
@@ -43,9 +51,9 @@ public:
       : loop(loop), builder(builder), arguments(arguments), plain(plain),
         entryBytes(builder.width() * bytesOf(builder.scalarType())),
         entriesPerLine(llvm::divideCeilSigned(kCacheLineBytes, entryBytes)),
-        schedule(
-            plain ? buildPlainSchedule(loop.work, loop.plans)
-                  : buildSchedule(loop.work, loop.plans, kMaxUnrolledElement)),
+        schedule(plain
+                     ? buildPlainSchedule(loop.work, loop.plans)
+                     : buildSchedule(loop.work, loop.plans, maxUnrolled(loop))),
         scratch(schedule, [this](int64_t stride) {
           return stride +
                  (stride * entryBytes % kCrowdingBytes == 0) * entriesPerLine;

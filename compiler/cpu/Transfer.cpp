@@ -15,6 +15,15 @@ Batch::Batch(LaneBuilder &builder, Value first, Value begin, Value end)
           builder.isLess(first, begin),
           builder.isLess(end, builder.plus(first, builder.width()))))) {}
 
+/// Shuffles within 128 bits are cheap on any target. Stores are dearer still,
+/// so long records are written in fours.
+static int64_t chunkOf(const Record &record) {
+  constexpr int kLongRecord = 16;
+  return !record.isLoaded() && record.access.getArraySize() >= kLongRecord
+             ? 4
+             : 16 / bytesOf(record.scalar);
+}
+
 Transfer::Transfer(LaneBuilder &builder, const Batch &batch,
                    const Record &record, Arguments &arguments, Value staging)
     : builder(builder), batch(batch), record(record), arguments(arguments),
@@ -22,7 +31,7 @@ Transfer::Transfer(LaneBuilder &builder, const Batch &batch,
       order(record.access.getOrder()), size(record.access.getArraySize()),
       interleave(record.access.getInterleave() ? record.access.getInterleave()
                                                : builder.width()),
-      chunk(std::min<int64_t>(16 / bytesOf(scalar), builder.width())),
+      chunk(std::min<int64_t>(chunkOf(record), builder.width())),
       staging(staging), base(staging) {
   if (interleave != builder.width() || order || (array.map && !array.isMapped))
     return;

@@ -118,8 +118,7 @@ private:
   mlir::Type scalar;
   mlir::DenseI32ArrayAttr order;
   int64_t size, interleave;
-  /// The consecutive entries of an element that move together: 128 bits, within
-  /// which shuffles are cheap on any target.
+  /// The consecutive entries of an element that move together.
   int64_t chunk;
   Value staging, base;
   /// Whether `base` is in the array for full batches that need no map and no
