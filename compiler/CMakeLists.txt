@@ -7,6 +7,8 @@ function(nekc_library name)
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/compiler)
   target_link_libraries(${name} PUBLIC ${ARG_LINK})
+  # It also goes into the shared libraries.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
 add_library(nekc-llvm INTERFACE)

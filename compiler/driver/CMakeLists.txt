@@ -41,7 +41,5 @@ nekc_library(nekc-driver
   VectorMath.cpp
   Workspace.cpp
   LINK nekc-frontend nekc-irgen nekc-pipeline nekc-llvm CLI11::CLI11)
-# Its threads use thread-local storage, also inside libnek_jit.
-set_target_properties(nekc-driver PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(nekc-driver PRIVATE
   ${runtime_include} ${CMAKE_CURRENT_BINARY_DIR})
