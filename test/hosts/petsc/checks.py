@@ -71,6 +71,12 @@ def curved(shape: str, counts: list[int], sizes: tuple[int, int, int], inputs: I
         agree(runs[0][f"petsc {name}"], *ours)
 
 
+def segments(inputs: Inputs) -> None:
+    options = [comparison(inputs, blocks(("seg",), "lagrange(2)"), 3, 2), CURVED.format(2)]
+    options.append("-dm_plex_dim 1 -dm_plex_box_faces 5")
+    matches_petsc([inputs.run("compare", ranks, *options) for ranks in (1, 2, 4)])
+
+
 def empty_rank(inputs: Inputs) -> None:
     options = [comparison(inputs, blocks(("hex",)), 2, 1), f"{BOX} 3,1,1 -bend 0.04", RAGGED]
     runs = [inputs.run("compare", ranks, *options) for ranks in (1, 4)]
@@ -206,6 +212,7 @@ def checks() -> Iterator[tuple[str, Check]]:
             f"curved {shape} as PetscFE, on 1, 2 and 4 ranks",
             partial(curved, shape, counts, sizes),
         )
+    yield "curved seg as PetscFE, on 1, 2 and 4 ranks", segments
     yield "a rank with no cells, as PetscFE", empty_rank
     yield "a mixed mesh as the sum of PetscFE's parts", mixed
     yield "continuity, tags, transfers and ghosts on every solid shape", every_shape

@@ -127,8 +127,11 @@ static inline PetscErrorCode nekNumberCell(DM mesh, const nek_block *block,
   }
   PetscCall(
       DMPlexRestoreTransitiveClosure(mesh, cell, PETSC_TRUE, &size, &closure));
-  PetscInt next =
-      nekReach(numbering, cell, (PetscInt)(element->n_dofs - sharedCount), 0);
+  /* The rest are the cell's. A segment's ends stand twice in sharedCount. */
+  PetscInt interior = 0;
+  for (int64_t i = 0; i < element->n_dofs; ++i)
+    interior += map[i] < 0;
+  PetscInt next = nekReach(numbering, cell, interior, 0);
   for (int64_t i = 0; i < element->n_dofs; ++i)
     if (map[i] < 0)
       map[i] = (int32_t)next++;
