@@ -324,6 +324,8 @@ Record<nek_param> DescriptorBuilder::describeParam(const Param &param) {
   return Record<nek_param>(context)
       .point(&nek_param::name, string(param.name))
       .set(&nek_param::size, param.size)
+      .set(&nek_param::rank, param.extents.size())
+      .point(&nek_param::extents, integers(param.extents))
       .point(&nek_param::defaults, numbers(param.defaults));
 }
 

@@ -197,7 +197,8 @@ private:
       program.params[names.indexOf(input)] = {
           input.name.text.str(),
           static_cast<int>(entryCount(signature->extents)),
-          signature->defaults};
+          signature->defaults,
+          {signature->extents.begin(), signature->extents.end()}};
   }
 
   /// Gives the operator its kind and ports, or checks them against those that

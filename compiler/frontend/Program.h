@@ -44,6 +44,7 @@ struct Param {
   int size = 1;
   /// Row-major; empty where there is no default.
   std::vector<double> defaults;
+  std::vector<int> extents = {};
 };
 
 /// What a leaf of the expression graph stands for.

@@ -124,7 +124,11 @@ class Context:
     def set_param(self, name: str, values: ArrayLike) -> None:
         """A number, or a tensor's entries."""
         array = reals(f"param `{name}`", values, None)
-        self._handle.call("nek_set_param", name, array, array.size)
+        if array.ndim > 1:
+            extents = np.array(array.shape, np.int64)
+            self._handle.call("nek_set_tensor", name, array, array.size, extents, array.ndim)
+        else:
+            self._handle.call("nek_set_param", name, array, array.size)
 
     def set_field(self, name: str, values: ArrayLike) -> None:
         """`values` has one axis, and is in the host's memory."""

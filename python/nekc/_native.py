@@ -49,6 +49,7 @@ _RUNTIME: Mapping[str, Sequence[Any]] = {
     "nek_set_signs": [*_NAMED, c_char_p, *_ARRAY],
     "nek_set_stream": [c_void_p, c_void_p],
     "nek_set_tag": [*_NAMED, c_int64, *_ARRAY],
+    "nek_set_tensor": [*_NAMED, *_ARRAY, *_ARRAY],
     "nek_set_threads": [c_void_p, c_int],
     "nek_set_vertices": [*_NAMED, *_ARRAY],
     "nek_space_size": [*_NAMED, c_void_p],

@@ -99,6 +99,10 @@ int nek_order_elements(int64_t dim, int64_t n_elements,
 int nek_set_param(nek_context *context, const char *name, const double *values,
                   int64_t count);
 
+/* The same, for callers that know their tensor's extents, which are checked. */
+int nek_set_tensor(nek_context *context, const char *name, const double *values,
+                   int64_t count, const int64_t *extents, int64_t rank);
+
 /* `values` is [component][dof]. */
 int nek_set_field(nek_context *context, const char *name, const double *values,
                   int64_t count);

@@ -209,6 +209,8 @@ typedef struct nek_param {
   const char *name;
   int64_t size;
   const double *defaults; /* null for none */
+  int64_t rank;
+  const int64_t *extents;
 } nek_param;
 
 /* `setup` fills the stored data that `apply` reads, and runs again when one of

@@ -122,6 +122,25 @@ int nek_set_param(nek_context *context, const char *name, const double *values,
   });
 }
 
+int nek_set_tensor(nek_context *context, const char *name, const double *values,
+                   int64_t count, const int64_t *extents, int64_t rank) {
+  return guardSetter(__func__, context, [&] {
+    const int64_t index = findParam(context->module, name);
+    const nek_param &param = context->module.params[index];
+    if (rank != param.rank)
+      fail(NEK_ERROR_ARGUMENT, "param `", name, "` has ", param.rank,
+           " axes, not ", rank);
+    for (int64_t axis = 0; axis < rank; ++axis) {
+      requirePointer(extents, "extents");
+      if (extents[axis] != param.extents[axis])
+        fail(NEK_ERROR_ARGUMENT, "param `", name, "` has an axis of ",
+             param.extents[axis], " entries where the values have ",
+             extents[axis]);
+    }
+    context->state.setParam(index, values, count);
+  });
+}
+
 int nek_set_field(nek_context *context, const char *name, const double *values,
                   int64_t count) {
   return guardSetter(__func__, context, [&] {

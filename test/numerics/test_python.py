@@ -218,6 +218,7 @@ def test_outputs_are_writable_and_apart(context):
         ("set_map", ["cells", "V", np.zeros((6, 9), int), 2**64 + 1], ValueError, "out of range"),
         ("set_map", ["cells", "W", [], 1], ValueError, "no space `W`"),
         ("set_param", ["b", 1], nekc.ArgumentError, "b"),
+        ("set_param", ["b", [[1], [2]]], nekc.ArgumentError, "has 1 axes, not 2"),
         ("set_param", ["b\0c", [1, 2]], ValueError, "null character"),
         ("set_param", [3, [1, 2]], TypeError, "a name is a str"),
         ("set_field", ["k", np.ones((5, 7))], ValueError, "shape"),

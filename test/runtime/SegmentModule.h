@@ -58,7 +58,8 @@ protected:
                                             {"early", NEK_FIELD, kK, 1},
                                             {"late", NEK_FIELD, kK, 1}}};
   double one = 1;
-  std::array<nek_param, 2> params = {{{"early", 1, &one}, {"late", 1, &one}}};
+  std::array<nek_param, 2> params = {
+      {{"early", 1, &one, 0, nullptr}, {"late", 1, &one, 0, nullptr}}};
   std::array<nek_slot, 2> jacobianSlots = {
       {{NEK_SLOT_COORDINATES, 0}, {NEK_SLOT_OUTPUT, 0}}};
   std::array<nek_slot, 4> setupSlots = {{{NEK_SLOT_COORDINATES, 0},

@@ -186,6 +186,9 @@ contains
     call nek_set_param(context, 's', 2.0_real64)
     call nek_set_param(context, 'b', [3.0_real64, 4.0_real64])
     call nek_set_param(context, 'D', real(reshape([5, 6, 7, 8], [2, 2]), real64))
+    call nek_set_tensor(context, 'D', [1.0_real64, 2.0_real64, 3.0_real64, 4.0_real64], &
+                        [4_int64, 1_int64], stat)
+    call refused('has an axis of 2 entries')
     call nek_apply(context, 'params', y=value)
     call require_near(value, 6 * 742, 'D(1, 2) is D[0, 1]')
 
