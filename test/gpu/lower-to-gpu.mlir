@@ -13,7 +13,7 @@
 // CHECK:      gpu.module @kernels
 // CHECK-NEXT: llvm.mlir.global external @nir_shared() {addr_space = 3 : i32, alignment = 16 : i64}
 
-// CHECK:      gpu.func @apply(%[[X:[^:]*]]: [[ARRAY:!llvm.struct<\(ptr<1>, i64, ptr<1>, i64, ptr<1>, i64\)>]], %[[Y:[^:]*]]: [[ARRAY]],
+// CHECK:      gpu.func @apply(%[[X:[^:]*]]: [[ARRAY:!llvm.struct<\(ptr<1>, i64, ptr<1>, i64, ptr<1>, i64, ptr<1>, i64\)>]], %[[Y:[^:]*]]: [[ARRAY]],
 // CHECK-SAME: %{{[^:]*}}: !llvm.ptr<1>, %{{[^:]*}}: i64, %[[END:[^:]*]]: i64) kernel
 // CHECK-SAME: known_block_size = array<i32: 4, 1, 1>
 // CHECK-SAME: [[BYTES]] = [[SIZE]] : i64

@@ -33,18 +33,17 @@ double signOf(const nek_array &array, int64_t entry) {
 template <typename Term>
 void scatter(const nek_array &y, int64_t local, int64_t begin, int64_t end,
              const Term &term) {
-  for (int64_t first = begin; first < end; first += kWidth)
-    for (int64_t i = 0; i < local; ++i)
-      for (int64_t e = first; e < std::min(first + kWidth, end); ++e) {
-        const int64_t entry = e * local + i;
-        const double value = signOf(y, entry) * term(e, i);
-        if (!y.map)
-          valueOf(y, entry) = value;
-        else if (y.map[entry] >= 0)
-          valueOf(y, y.map[entry]) += value;
-        else
-          static_cast<double *>(y.overflow)[~y.map[entry]] = value;
-      }
+  for (int64_t e = begin; e < end; ++e)
+    for (int64_t i = 0; i < local; ++i) {
+      const int64_t entry = e * local + i;
+      const double value = signOf(y, entry) * term(e, i);
+      if (!y.map)
+        valueOf(y, entry) = value;
+      else if (y.map[entry] >= 0)
+        valueOf(y, y.map[entry]) += value;
+      else
+        static_cast<double *>(y.overflow)[~y.map[entry]] = value;
+    }
 }
 
 void setup(const nek_array *arguments, void *, int64_t begin, int64_t end) {
