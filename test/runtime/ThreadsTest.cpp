@@ -14,7 +14,6 @@
 
 namespace {
 
-constexpr int64_t kWidth = 4;
 constexpr int64_t kLocal = 2;
 constexpr int64_t kStored = 3;
 
