@@ -27,7 +27,9 @@ def check_forward(module, case, rng, device):
     turns = rotations(rng, COUNT, nodes.shape[1]) * rng.uniform(0.1, 10, (COUNT, 1, 1))
     context = Context(module, device).set_block(np.einsum("eij,nj->eni", turns, nodes))
     amplitude = rng.uniform(0.5, 2, (COUNT, 1))
-    assert_close(context.apply("fwd", amplitude * case["phys"]), amplitude * case["fwd_trans"], 1e-9)
+    assert_close(
+        context.apply("fwd", amplitude * case["phys"]), amplitude * case["fwd_trans"], 1e-9
+    )
 
 
 @pytest.mark.parametrize("name", CASES if LONG else [*SAMPLE, *CASES[2::5]])
