@@ -59,6 +59,8 @@ class Case:
 
     def name(self, omitted: tuple[str, ...] = ("suite",)) -> str:
         """The attributes that differ from their defaults."""
+        if self.suite == self.operator:
+            omitted = (*omitted, "suite")
         styles = {"degree": "p={}", "size": "size={:g}", "threads": "threads={}"}
         return " ".join(
             styles.get(field.name, "{}").format(getattr(self, field.name))

@@ -73,10 +73,12 @@ def suite_table(name: str, results: list[Result], count: int | None) -> str:
         measured = [result for result in results if not result.error]
         shares = sorted(result.share for result in measured) or [0]
         text = f"{len(measured)} cases, with a median share of {shares[len(shares) // 2]:.0%}."
-        return f"{text} In MDoF/s, worst first:\n\n{ranking(measured, lambda r: r.share, count)}"
+        return f"{text} The worst, in MDoF/s:\n\n{ranking(measured, lambda r: r.share, count)}"
     if suite.unit in TIMES:
         return f"In {suite.unit}.\n\n{grid(results, cell, with_summary=False)}"
     brackets = f"the ratio to {suite.baseline}" if suite.baseline else "the share of the roofline"
+    if suite.baseline and not all(result.theirs or result.error for result in results):
+        brackets += ", or where that has no such operator the share of the roofline"
     return f"In {suite.unit}, with {brackets}.\n\n{grid(results, cell, bool(suite.baseline))}"
 
 
@@ -88,8 +90,8 @@ def setup_cell(result: Result) -> str:
 
 def sections(results: list[Result], processor: str, count: int | None) -> dict[str, str]:
     """By the names that markers use. Rankings have `count` rows at most."""
-    runs = sorted({result.run for result in results})
-    parts = {"machine": f"{processor}; {'; '.join(runs)}."}
+    latest = max((result.run for result in results), default="never")
+    parts = {"machine": f"{processor}. The latest results are of {latest}."}
     for name in SUITES:
         if own := [result for result in results if result.case.suite == name]:
             parts[name] = suite_table(name, own, count)

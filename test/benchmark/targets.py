@@ -92,7 +92,7 @@ TARGETS = (
     Target("The same, against libCEED", 2, within()),
     Target("Element matrices, against FFCx", 3, within("matrices")),
     Target("Each case, against its peer", 1, has_peer, is_for_each=True),
-    Target("Maxwell, of the roofline", 0.5, within("maxwell"), lambda r: r.share, "{:.0%}"),
+    Target("Maxwell, of the roofline", 0.5, within("maxwell"), lambda r: r.share, "{:.1%}"),
     Target(
         "Each kernel with no peer, of the roofline",
         0.5,
