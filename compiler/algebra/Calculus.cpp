@@ -4,12 +4,34 @@
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/ErrorHandling.h"
 
 #include <numbers>
 
 namespace nekc::algebra {
 namespace {
+
+/// Whether the operation can be finite at an infinite value of this operand.
+bool saturates(const Graph &graph, const Node &node, unsigned position) {
+  Growth growth = graph[node.operands[position]].growth;
+  switch (node.op) {
+  case Op::Exp:
+  case Op::Expm1:
+  case Op::Tanh:
+  case Op::Erf:
+    // These flatten faster than the slope of any pole grows.
+    return growth.isSteep() || growth.hasPole;
+  case Op::Atan:
+  case Op::Atan2:
+  case Op::Pow:
+    return growth.isSteep();
+  case Op::Div:
+    return position == 1 && growth.isSteep();
+  default:
+    return false;
+  }
+}
 
 /// The derivative of one operation, given those of its operands.
 class ChainRule {
@@ -23,6 +45,16 @@ public:
     auto isZero = [&](Expr expr) { return expr == zero; };
     if (isCondition(op) || llvm::all_of(derivatives, isZero))
       return zero;
+    Expr derivative = unsaturated(derivatives);
+    for (auto [position, ofOperand] : llvm::enumerate(derivatives))
+      if (ofOperand != zero && saturates(graph, graph[result], position))
+        derivative = graph.select(isSaturatedBy(position == 0 ? a : b), zero,
+                                  derivative);
+    return derivative;
+  }
+
+private:
+  Expr unsaturated(llvm::ArrayRef<Expr> derivatives) {
     Expr da = derivatives.front();
     Expr db = derivatives.back();
     switch (op) {
@@ -30,60 +62,106 @@ public:
     case Op::Add:
     case Op::Sub:
       return graph.apply(op, derivatives);
+    case Op::Moving:
+      return da;
     case Op::Mul:
-      return graph.add(graph.mul(da, b), graph.mul(a, db));
+      return graph.add(timesChange(b, a, da), timesChange(a, b, db));
     case Op::Div:
-      return graph.div(graph.sub(da, graph.mul(result, db)), b);
+      if (db == zero || !isSteep(b))
+        return graph.div(graph.sub(da, graph.mul(result, db)), b);
+      return graph.sub(scaled(Op::Div, da, b),
+                       graph.mul(result, scaled(Op::Div, db, b)));
     case Op::Pow:
       return power(da, db);
     case Op::Min:
-      return graph.select(graph.apply(Op::LessEqual, {a, b}), da, db);
+      return graph.apply(Op::BySign, {graph.sub(a, b), db, da});
     case Op::Max:
-      return graph.select(graph.apply(Op::LessEqual, {b, a}), da, db);
+      return graph.apply(Op::BySign, {graph.sub(a, b), da, db});
     case Op::Atan2:
       return graph.div(graph.sub(graph.mul(b, da), graph.mul(a, db)),
                        graph.add(square(a), square(b)));
     case Op::Select:
-      return graph.select(a, derivatives[1], derivatives[2]);
+    case Op::BySign:
+      return graph.apply(op, {a, derivatives[1], db});
+    case Op::OffPole:
+      return offPole(db);
     default:
-      return graph.mul(slope(), da);
+      if (!isSteep(a))
+        return graph.mul(slope(), da);
+      return op == Op::Log ? scaled(Op::Div, da, a)
+                           : scaled(Op::Mul, da, slope());
     }
   }
 
-private:
   Expr square(Expr x) { return graph.mul(x, x); }
   Expr root(Expr x) { return graph.apply(Op::Sqrt, {x}); }
   Expr over(double numerator, Expr x) {
     return graph.div(graph.constant(numerator), x);
   }
-  /// `value`, except where `x` is zero.
-  Expr unlessZero(Expr x, Expr value) {
-    return graph.select(graph.apply(Op::Equal, {x, zero}), zero, value);
+  Expr offPole(Expr value) { return graph.apply(Op::OffPole, {a, value}); }
+  bool isSteep(Expr x) const { return graph[x].growth.isSteep(); }
+
+  /// Whether the operand has overflowed, and the result is finite all the same.
+  Expr isSaturatedBy(Expr operand) {
+    // In f32 this rounds to infinity, which serves as well.
+    Expr largest = graph.constant(std::numeric_limits<double>::max());
+    auto isFinite = [&](Expr x) {
+      return graph.apply(Op::Less, {graph.apply(Op::Abs, {x}), largest});
+    };
+    return graph.apply(
+        Op::And, {isFinite(result), graph.apply(Op::Not, {isFinite(operand)})});
+  }
+
+  /// x times or over a factor, which goes to the steepest parts of x first:
+  /// (e / b) * 1000 * dw is finite where e * 1000 is not.
+  Expr scaled(Op how, Expr x, Expr factor, int depth = 6) {
+    Node node = graph[x];
+    auto scale = [&](unsigned position) {
+      Expr &operand = node.operands[position];
+      operand = scaled(how, operand, factor, depth - 1);
+    };
+    if (depth == 0 || !isSteep(x) ||
+        !llvm::is_contained({Op::Neg, Op::Add, Op::Sub, Op::Mul}, node.op))
+      return graph.apply(how, {x, factor});
+    if (node.op == Op::Mul)
+      scale(graph[node.operands[0]].growth.degree <
+            graph[node.operands[1]].growth.degree);
+    else
+      llvm::for_each(llvm::seq<unsigned>(node.operands.size()), scale);
+    return graph.apply(node.op, node.operands);
+  }
+
+  /// factor * dx. An exponential may need the factor to keep its slope finite.
+  Expr timesChange(Expr factor, Expr x, Expr dx) {
+    return llvm::is_contained({Op::Exp, Op::Sinh, Op::Cosh}, graph[x].op)
+               ? scaled(Op::Mul, dx, factor, /*depth=*/1)
+               : graph.mul(factor, dx);
   }
 
   /// d a^b = b a^(b - 1) da + a^b log(a) db.
   Expr power(Expr da, Expr db) {
-    Expr lowered = graph.apply(Op::Pow, {a, graph.sub(b, one)});
-    Expr isPole = graph.apply(Op::And, {graph.apply(Op::Equal, {a, zero}),
-                                        graph.apply(Op::Less, {b, one})});
+    Expr slope = graph.mul(b, graph.apply(Op::Pow, {a, graph.sub(b, one)}));
+    // Below the exponent 0, the power itself is infinite at 0.
+    if (graph.asConstant(b).value_or(0) >= 0)
+      slope =
+          graph.select(graph.apply(Op::Less, {b, one}), offPole(slope), slope);
     Expr byBase =
-        graph.mul(graph.select(isPole, zero, graph.mul(b, lowered)), da);
+        isSteep(a) ? scaled(Op::Mul, da, slope) : graph.mul(slope, da);
     if (db == zero)
       return byBase;
     Expr byExponent = graph.mul(result, graph.apply(Op::Log, {a}));
-    return graph.add(byBase, graph.mul(unlessZero(a, byExponent), db));
+    return graph.add(byBase, graph.mul(offPole(byExponent), db));
   }
 
   /// f'(a), for a function of one argument.
   Expr slope() {
     switch (op) {
     case Op::Abs:
-      return unlessZero(a, graph.select(graph.apply(Op::Less, {a, zero}),
-                                        graph.neg(one), one));
+      return graph.apply(Op::BySign, {a, one, graph.neg(one)});
     case Op::Sqrt:
-      return unlessZero(a, over(0.5, result));
+      return offPole(over(0.5, result));
     case Op::Cbrt:
-      return unlessZero(a, over(1.0 / 3, square(result)));
+      return offPole(over(1.0 / 3, square(result)));
     case Op::Exp:
       return result;
     case Op::Expm1:
@@ -162,7 +240,7 @@ public:
   Expr of(Expr expr) const { return adjoints.lookup_or(expr, zero); }
 
   /// The sweep stops at these, since below them a zero would multiply what may
-  /// be NaN in the branch not taken.
+  /// be NaN in the branch not taken, or may have overflowed.
   std::vector<Expr> choices;
 
 private:
@@ -171,9 +249,17 @@ private:
       adjoints[expr] = graph.add(of(expr), contribution);
   }
 
+  bool isChoice(const Node &node) const {
+    for (auto [position, operand] : llvm::enumerate(node.operands))
+      if (active.contains(operand) && saturates(graph, node, position))
+        return true;
+    return llvm::is_contained(
+        {Op::Select, Op::Min, Op::Max, Op::BySign, Op::OffPole}, node.op);
+  }
+
   void passDown(Expr expr) {
     Node node = graph[expr];
-    if (llvm::is_contained({Op::Select, Op::Min, Op::Max}, node.op)) {
+    if (isChoice(node)) {
       choices.push_back(expr);
       return;
     }
@@ -243,6 +329,7 @@ Dependence dependence(Op op, llvm::ArrayRef<Dependence> operands) {
   Dependence b = operands.back();
   switch (op) {
   case Op::Neg:
+  case Op::Moving:
     return a;
   case Op::Add:
   case Op::Sub:
@@ -253,7 +340,10 @@ Dependence dependence(Op op, llvm::ArrayRef<Dependence> operands) {
     [[fallthrough]];
   case Op::Div:
     return isFree(b) ? a : Dependence::Other;
+  case Op::OffPole:
+    return isFree(a) ? b : Dependence::Other;
   case Op::Select:
+  case Op::BySign:
     return isFree(a) ? combine(operands[1], operands[2]) : Dependence::Other;
   default:
     return Dependence::Other;

@@ -9,9 +9,8 @@ namespace nekc::algebra {
 
 /// The roots' derivatives by the chain rule, given those of the leaves.
 /// They are linear in the latter. A `select` becomes a select of derivatives,
-/// so nothing leaks from the branch not taken. Roots, powers below 1 and
-/// absolute values have slope zero at zero, which gives norm(w) * w its limit
-/// there.
+/// so nothing leaks from the branch not taken, and what has saturated has slope
+/// zero. At kinks they hold `BySign` and `OffPole`, as Kinks.h describes.
 std::vector<Expr>
 differentiate(Graph &graph, llvm::ArrayRef<Expr> roots,
               llvm::function_ref<Expr(unsigned)> leafDerivative);
@@ -41,25 +40,6 @@ bool isLinear(const Graph &graph, llvm::ArrayRef<Expr> roots,
 /// Whether each root is such a sum plus something that is free of variables.
 bool isAffine(const Graph &graph, llvm::ArrayRef<Expr> roots,
               llvm::function_ref<bool(unsigned)> isVariable);
-
-/// Numbers that are equal for roots that are the same rational function of the
-/// leaves and of the other operations' results, however it is written. They are
-/// values at a fixed pseudo-random point of a 61-bit prime field.
-std::vector<uint64_t> fingerprints(const Graph &graph,
-                                   llvm::ArrayRef<Expr> roots);
-
-/// The same numbers, for many questions about one growing graph.
-class Fingerprints {
-public:
-  explicit Fingerprints(const Graph &graph) : graph(graph) {}
-
-  /// That of factor * expr.
-  uint64_t of(Expr expr, double factor = 1);
-
-private:
-  const Graph &graph;
-  std::vector<uint64_t> known;
-};
 
 } // namespace nekc::algebra
 

@@ -1,12 +1,14 @@
-// Telling equal rational functions apart from others, by modular arithmetic.
+// Telling equal expressions apart from others, by modular arithmetic.
 
-#include "algebra/Calculus.h"
+#include "algebra/Fingerprint.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StableHashing.h"
 
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 namespace nekc::algebra {
@@ -57,6 +59,7 @@ uint64_t magnitudeOf(uint64_t a) {
   return indeterminate(Op::Abs, {times(a, a)});
 }
 
+/// The node's value as a rational function.
 uint64_t fingerprint(const Node &node, llvm::ArrayRef<uint64_t> x) {
   switch (node.op) {
   case Op::Constant:
@@ -89,25 +92,109 @@ uint64_t fingerprint(const Node &node, llvm::ArrayRef<uint64_t> x) {
   }
 }
 
+/// A polynomial's value, and its value with every minus sign read as a plus.
+/// Terms that cancel in the first still show in the second.
+struct Terms {
+  uint64_t value = 0;
+  uint64_t size = 0;
+
+  Terms operator-() const { return {minus(0, value), size}; }
+  Terms operator+(Terms b) const {
+    return {plus(value, b.value), plus(size, b.size)};
+  }
+  Terms operator*(Terms b) const {
+    return {times(value, b.value), times(size, b.size)};
+  }
+  uint64_t hash() const { return indeterminate(Op::Leaf, {value, size}); }
+};
+
+Terms variable(uint64_t value) { return {value, value}; }
+
+Terms termsOf(double number) {
+  return {ofConstant(number), ofConstant(std::abs(number))};
+}
+
+/// An unknown function that is the same for a and -a.
+Terms evenFunction(Op op, Terms a) {
+  return variable(indeterminate(op, {times(a.value, a.value), a.size}));
+}
+
+Terms termsOf(const Graph &graph, const Node &node, llvm::ArrayRef<Terms> x) {
+  switch (node.op) {
+  case Op::Constant:
+    return termsOf(node.value);
+  case Op::Leaf:
+    return variable(indeterminate(Op::Leaf, {node.leaf}));
+  case Op::Neg:
+    return -x[0];
+  case Op::Add:
+    return x[0] + x[1];
+  case Op::Sub:
+    return x[0] + -x[1];
+  case Op::Mul:
+    return x[0] * x[1];
+  case Op::Div:
+    if (graph.asConstant(node.operands[1]).value_or(0) != 0)
+      return x[0] *
+             Terms{power(x[1].value, kPrime - 2), power(x[1].size, kPrime - 2)};
+    // a / b = a b (1 / b^2), which cancels nothing.
+    return x[0] * x[1] * evenFunction(Op::Div, x[1]);
+  case Op::Abs:
+    return evenFunction(Op::Abs, x[0]);
+  case Op::Min:
+  case Op::Max: {
+    Terms gap = evenFunction(Op::Max, x[0] + -x[1]);
+    return termsOf(0.5) * (x[0] + x[1] + (node.op == Op::Max ? gap : -gap));
+  }
+  case Op::Select:
+    return x[0] * x[1] + evenFunction(Op::Not, x[0]) * x[2];
+  default:
+    return variable(indeterminate(
+        node.op, llvm::map_to_vector(x, std::mem_fn(&Terms::hash))));
+  }
+}
+
+/// A rational function has only its value.
+Terms valueOf(const Graph &graph, Expr expr, llvm::ArrayRef<Terms> operands,
+              Equality equality) {
+  if (equality == Equality::Termwise)
+    return termsOf(graph, graph[expr], operands);
+  return {fingerprint(
+      graph[expr], llvm::map_to_vector(operands, std::mem_fn(&Terms::value)))};
+}
+
+uint64_t numberOf(Terms terms, Equality equality) {
+  return equality == Equality::Termwise ? terms.hash() : terms.value;
+}
+
 } // namespace
 
 std::vector<uint64_t> fingerprints(const Graph &graph,
-                                   llvm::ArrayRef<Expr> roots) {
-  return propagate<uint64_t>(graph, roots,
-                             [&](Expr expr, llvm::ArrayRef<uint64_t> operands) {
-                               return fingerprint(graph[expr], operands);
-                             });
+                                   llvm::ArrayRef<Expr> roots,
+                                   Equality equality) {
+  std::vector<uint64_t> numbers;
+  for (Terms terms : propagate<Terms>(
+           graph, roots, [&](Expr expr, llvm::ArrayRef<Terms> operands) {
+             return valueOf(graph, expr, operands, equality);
+           }))
+    numbers.push_back(numberOf(terms, equality));
+  return numbers;
+}
+
+std::pair<uint64_t, uint64_t> Fingerprints::termsAt(Expr expr) {
+  while (known.size() <= expr) {
+    llvm::SmallVector<Terms, 3> operands;
+    for (Expr operand : graph[known.size()].operands)
+      operands.push_back({known[operand].first, known[operand].second});
+    Terms terms = valueOf(graph, known.size(), operands, equality);
+    known.emplace_back(terms.value, terms.size);
+  }
+  return known[expr];
 }
 
 uint64_t Fingerprints::of(Expr expr, double factor) {
-  while (known.size() <= expr) {
-    const Node &node = graph[known.size()];
-    llvm::SmallVector<uint64_t, 3> operands;
-    for (Expr operand : node.operands)
-      operands.push_back(known[operand]);
-    known.push_back(fingerprint(node, operands));
-  }
-  return times(ofConstant(factor), known[expr]);
+  auto [value, size] = termsAt(expr);
+  return numberOf(termsOf(factor) * Terms{value, size}, equality);
 }
 
 } // namespace nekc::algebra

@@ -55,6 +55,10 @@ public:
       return junction(op, a, b);
     case Op::Select:
       return choice(a, operands[1], operands[2]);
+    case Op::BySign:
+      return operands[1] == b ? std::optional(b) : std::nullopt;
+    case Op::OffPole:
+      return graph.isZero(b) ? std::optional(b) : std::nullopt;
     default:
       return std::nullopt;
     }
@@ -240,9 +244,55 @@ Expr Graph::intern(Node node) {
   for (size_t i = 1; i < node.operands.size(); ++i)
     bits = bits << 32U | node.operands[i];
   auto [entry, isNew] = known.try_emplace({node.op, bits, first}, nodes.size());
-  if (isNew)
+  if (isNew) {
+    node.growth = growthOf(node);
     nodes.push_back(std::move(node));
+  }
   return entry->second;
+}
+
+Growth Graph::growthOf(const Node &node) const {
+  if (node.operands.empty())
+    return {node.op == Op::Leaf};
+  if (isCondition(node.op) ||
+      llvm::is_contained({Op::Sin, Op::Cos, Op::Asin, Op::Acos, Op::Atan,
+                          Op::Atan2, Op::Tanh, Op::Erf},
+                         node.op))
+    return {};
+  Growth growth;
+  for (Expr operand : node.operands) {
+    growth.degree = std::max(growth.degree, nodes[operand].growth.degree);
+    growth.hasPole |= nodes[operand].growth.hasPole;
+  }
+  Growth a = nodes[node.operands.front()].growth;
+  Growth b = nodes[node.operands.back()].growth;
+  auto ofDegree = [&](double degree, bool addsPole = false) {
+    return Growth{static_cast<uint8_t>(
+                      std::clamp<double>(degree, 0, Growth::kExponential)),
+                  growth.hasPole || addsPole};
+  };
+  switch (node.op) {
+  case Op::Mul:
+    return ofDegree(a.degree + b.degree);
+  case Op::Div:
+    return ofDegree(a.degree, !asConstant(node.operands[1]));
+  case Op::Pow:
+    if (auto n = asConstant(node.operands[1]); n && std::isfinite(*n))
+      return ofDegree(std::ceil(a.degree * std::abs(*n)), *n < 0);
+    [[fallthrough]];
+  case Op::Exp:
+  case Op::Expm1:
+  case Op::Sinh:
+  case Op::Cosh:
+    return ofDegree(Growth::kExponential);
+  case Op::Log:
+  case Op::Log1p:
+  case Op::Log2:
+  case Op::Log10:
+    return ofDegree(a.degree, true);
+  default:
+    return growth;
+  }
 }
 
 std::optional<double> Graph::asConstant(Expr expr) const {

@@ -14,6 +14,11 @@
 
 namespace nekc::algebra {
 
+/// Tuning files hold hashes of these numbers, so new ones go last. The last
+/// three exist only until `resolveKinks`:
+///   Moving(a) is a, marked as a variable of differentiation.
+///   BySign(s, a, b) is a where s > 0, b where s < 0, and else their mean.
+///   OffPole(s, a) is a, which may be infinite where s = 0, and there is 0.
 // clang-format off
 enum class Op : uint8_t {
   Constant, Leaf,
@@ -22,6 +27,7 @@ enum class Op : uint8_t {
   Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh,
   Less, LessEqual, Equal, NotEqual, And, Or, Not,
   Select,
+  Moving, BySign, OffPole,
 };
 // clang-format on
 
@@ -41,6 +47,18 @@ double compute(Op op, llvm::ArrayRef<double> operands);
 /// A node of a graph. Operands have lower numbers than their users.
 using Expr = unsigned;
 
+/// How easily an expression of finite leaves becomes infinite.
+struct Growth {
+  static constexpr uint8_t kExponential = 255;
+
+  /// Its degree in the leaves, up to `kExponential`.
+  uint8_t degree = 0;
+  bool hasPole = false;
+
+  /// Whether it overflows for leaves of an ordinary size.
+  bool isSteep() const { return degree >= 8; }
+};
+
 struct Node {
   Op op = Op::Constant;
   llvm::SmallVector<Expr, 3> operands;
@@ -48,6 +66,7 @@ struct Node {
   double value = 0;
   /// Of a leaf. Its meaning belongs to the graph's owner.
   unsigned leaf = 0;
+  Growth growth = {};
 };
 
 /// Builds each distinct expression once, folding constants, zeros and ones.
@@ -83,6 +102,7 @@ public:
 
 private:
   Expr intern(Node node);
+  Growth growthOf(const Node &node) const;
 
   std::vector<Node> nodes;
   /// By operation, and the operands, the value's bits or the leaf's id.

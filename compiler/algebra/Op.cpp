@@ -19,11 +19,17 @@ bool isCommutative(Op op) {
 unsigned arity(Op op) {
   if (op == Op::Constant || op == Op::Leaf)
     return 0;
-  if (op == Op::Select)
+  if (op == Op::Select || op == Op::BySign)
     return 3;
-  bool isBinary =
-      (op >= Op::Add && op <= Op::Atan2) || (op >= Op::Less && op <= Op::Or);
+  bool isBinary = (op >= Op::Add && op <= Op::Atan2) ||
+                  (op >= Op::Less && op <= Op::Or) || op == Op::OffPole;
   return isBinary ? 2 : 1;
+}
+
+static double bySign(double s, double ifPositive, double ifNegative) {
+  if (s < 0)
+    return ifNegative;
+  return s > 0 ? ifPositive : (ifPositive + ifNegative) / 2;
 }
 
 double compute(Op op, llvm::ArrayRef<double> operands) {
@@ -37,8 +43,8 @@ double compute(Op op, llvm::ArrayRef<double> operands) {
   case Op::Mul: return a * b;
   case Op::Div: return a / b;
   case Op::Pow: return std::pow(a, b);
-  case Op::Min: return std::fmin(a, b);
-  case Op::Max: return std::fmax(a, b);
+  case Op::Min: return a < b || std::isnan(a) ? a : b;
+  case Op::Max: return a > b || std::isnan(a) ? a : b;
   case Op::Atan2: return std::atan2(a, b);
   case Op::Abs: return std::abs(a);
   case Op::Sqrt: return std::sqrt(a);
@@ -72,6 +78,9 @@ double compute(Op op, llvm::ArrayRef<double> operands) {
   case Op::Or: return a != 0 || b != 0 ? 1 : 0;
   case Op::Not: return a == 0 ? 1 : 0;
   case Op::Select: return a != 0 ? operands[1] : operands[2];
+  case Op::Moving: return a;
+  case Op::BySign: return bySign(a, operands[1], b);
+  case Op::OffPole: return a == 0 ? 0 : b;
   case Op::Constant:
   case Op::Leaf: break;
   }

@@ -13,9 +13,11 @@ def Nir_EvaluateOp : Nir_Op<"evaluate", [Pure]> {
   let summary = "Values and reference derivatives at the points of a rule";
   let description = [{
     One result per direction: -1 gives the values, and `d` the derivative in
-    reference coordinate `d`; 3 to 8 are the second derivatives. The results' type
-    names the rule, unless the points are the nodes of the element after `at`, or
-    those of the `#nir.face` after `on`. Derivatives are exact, or if `collocated` those of the interpolant through the points.
+    reference coordinate `d`; 3 to 8 are the second derivatives, and 9 is the
+    residue of their pole at a Lagrange pyramid's apex. The results' type names the
+    rule, unless the points are the nodes of the element after `at`, or those of the
+    `#nir.face` after `on`. Derivatives are exact, or if `collocated` those of the
+    interpolant through the points.
 
     ```mlir
     %r:2 = nir.evaluate %u in #nir.element<seg, modified, [3]>

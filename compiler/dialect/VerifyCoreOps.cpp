@@ -12,6 +12,10 @@ using namespace nekc::nir;
 /// Whether an element has such a derivative at the points of a rule.
 static bool canEvaluate(const Evaluation &evaluation, const Rule &rule) {
   int direction = evaluation.direction, dim = dimension(rule.shape);
+  if (direction == kApexResidue)
+    return rule.shape == Shape::Pyr && evaluation.element.shape == Shape::Pyr &&
+           evaluation.element.family == Family::Lagrange &&
+           !evaluation.collocated;
   if (direction < kValue || direction > kLastDirection ||
       (isSecondDerivative(direction) ? std::ranges::max(directionsOf(direction))
                                      : direction) >= dim)
@@ -32,7 +36,7 @@ static LogicalResult verifyForm(FormOp op, BlockType dofs) {
   Element element = op.getElement().getValue();
   ArrayRef<int> directions = op.getDirections();
   if (directions.empty() || directions.size() != op.getValues().size() ||
-      directions.front() < kValue || directions.back() > kLastDirection ||
+      directions.front() < kValue || directions.back() > kApexResidue ||
       !llvm::is_sorted(directions, std::less_equal<>()))
     return op.emitOpError("needs one direction per block of point values, "
                           "ascending from -1");

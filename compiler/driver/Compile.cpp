@@ -262,7 +262,9 @@ Expected<Compilation> compile(const CompileOptions &options,
     result.inputs = {options.source.path};
     return result;
   } else {
-    program = readProgram(options.source, diagnostics, result.inputs);
+    FrontendOptions source = options.source;
+    source.singlePrecision = options.singlePrecision;
+    program = readProgram(source, diagnostics, result.inputs);
     if (!program)
       return reportedError();
     if (options.tuningPath)

@@ -80,7 +80,10 @@ static void printRules(llvm::raw_ostream &out, const Operator::Part &part) {
   llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>
       rules;
   for (const Integral &integral : part.integrals)
-    rules.insert(describe(integral.rule));
+    rules.insert(describe(integral.rule) +
+                 (integral.isCapped ? "; capped, so it is not exact: the "
+                                      "integrand's degree needs more points"
+                                    : ""));
   for (const std::string &rule : rules)
     printRow(out, "rule", rule);
 }

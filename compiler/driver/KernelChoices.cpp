@@ -74,9 +74,10 @@ void Lookup::noteStaleEntry(const TuningKey &key) {
 }
 
 std::optional<Choices> Lookup::find(const TuningKey &key, Target target) {
-  auto entry = std::ranges::find(entries.rbegin(), entries.rend(), key,
-                                 &TuningEntry::key);
-  if (entry == entries.rend()) {
+  auto fit = [&](const TuningEntry &entry) { return match(entry.key, key); };
+  auto entry =
+      std::ranges::max_element(entries.rbegin(), entries.rend(), {}, fit);
+  if (entry == entries.rend() || fit(*entry) == Match::None) {
     noteStaleEntry(key);
     return std::nullopt;
   }

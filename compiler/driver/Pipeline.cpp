@@ -74,8 +74,9 @@ static void addBlockPasses(OpPassManager &passes,
   if (options.optimize)
     function.addPass(nir::createShareCoefficients());
   function.addPass(nir::createFusePointwise());
-  passes.addPass(nir::createSplitSetup(
-      {cut, flopsPerValue(options), options.gpu.has_value()}));
+  passes.addPass(nir::createSplitSetup({cut, flopsPerValue(options),
+                                        options.gpu.has_value(),
+                                        options.singlePrecision}));
 }
 
 static void addGpuPasses(OpPassManager &passes, const PipelineOptions &options,

@@ -5,7 +5,7 @@
 
 #include "driver/TuningKey.h"
 
-#include "algebra/Calculus.h"
+#include "algebra/Fingerprint.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -17,6 +17,9 @@ using llvm::formatv;
 using llvm::to_underlying;
 
 namespace nekc {
+
+/// Ends the fingerprints that nekc 0.1 may have computed otherwise.
+static constexpr llvm::StringLiteral kRevision = "-2";
 
 static std::string spell(const Element &element) {
   static constexpr const char *kFamilies[] = {"modified", "orthogonal",
@@ -42,7 +45,8 @@ namespace {
 /// Gathers facts about an operator, in any order, into one number.
 class Summary {
 public:
-  explicit Summary(const Program &program) : program(program) {}
+  Summary(const Program &program, const Block &block)
+      : program(program), block(block) {}
 
   void addFact(const std::string &fact) { sum += llvm::xxh3_64bits(fact); }
   void addPart(const Operator::Part &part);
@@ -52,12 +56,15 @@ public:
 
   uint64_t sum = 0;
   std::set<int> spaces;
+  /// Whether nekc 0.1 may have had other expressions for the same source.
+  bool isRevised = false;
 
 private:
   std::string spellLeaf(const Leaf &leaf);
   std::vector<uint64_t> fingerprints(llvm::ArrayRef<algebra::Expr> roots);
 
   const Program &program;
+  const Block &block;
 };
 
 } // namespace
@@ -79,6 +86,7 @@ std::string Summary::spellLeaf(const Leaf &leaf) {
   case Leaf::Kind::Function:
     return spellAs("function " + useFunction(leaf.index));
   case Leaf::Kind::Coordinate:
+    isRevised |= leaf.direction == kApexResidue || block.shape == Shape::Seg;
     return spellAs("coordinate");
   case Leaf::Kind::Vertex:
     return spellAs("vertex " + std::to_string(leaf.index));
@@ -96,6 +104,8 @@ std::string Summary::spellLeaf(const Leaf &leaf) {
     return "own trace";
   case Leaf::Kind::NeighbourTrace:
     return "neighbour's trace";
+  case Leaf::Kind::Measure:
+    return "measure " + spell(block.measures[leaf.index].rule);
   }
   llvm_unreachable("unknown kind of leaf");
 }
@@ -107,6 +117,7 @@ Summary::fingerprints(llvm::ArrayRef<algebra::Expr> roots) {
   algebra::Graph graph;
   auto copy = [&](Expr expr, llvm::ArrayRef<Expr> operands) {
     const algebra::Node &node = program.graph[expr];
+    isRevised |= node.op == algebra::Op::Select || node.op == algebra::Op::Pow;
     if (node.op == algebra::Op::Constant)
       return graph.constant(node.value);
     if (node.op == algebra::Op::Leaf)
@@ -116,7 +127,7 @@ Summary::fingerprints(llvm::ArrayRef<algebra::Expr> roots) {
   };
   const std::vector<Expr> copies =
       algebra::propagate<Expr>(program.graph, roots, copy);
-  return algebra::fingerprints(graph, copies);
+  return algebra::fingerprints(graph, copies, algebra::Equality::Rational);
 }
 
 void Summary::addPart(const Operator::Part &part) {
@@ -156,7 +167,7 @@ TuningKey makeTuningKey(const Program &program, const Operator &op, int block,
                         Target target, llvm::StringRef processor,
                         bool singlePrecision) {
   const Block &cells = program.blocks[block];
-  Summary summary(program);
+  Summary summary(program, cells);
   summary.addFact(formatv("kind {0} {1}", int{to_underlying(op.kind)},
                           int{to_underlying(op.inverseMass)}));
   for (int input : op.inputs)
@@ -187,7 +198,21 @@ TuningKey makeTuningKey(const Program &program, const Operator &op, int block,
               ? "elementwise"
               : formatv("interleaved({0})", cells.interleave).str(),
           llvm::join(spaces, "; "),
-          llvm::utohexstr(summary.sum, /*LowerCase=*/true, /*Width=*/16)};
+          llvm::utohexstr(summary.sum, /*LowerCase=*/true, /*Width=*/16) +
+              (summary.isRevised ? kRevision.str() : "")};
+}
+
+Match match(TuningKey tuned, const TuningKey &wanted) {
+  if (tuned == wanted)
+    return Match::Exact;
+  if (llvm::StringRef(tuned.fingerprint).ends_with(kRevision) ||
+      !llvm::StringRef(wanted.fingerprint).ends_with(kRevision))
+    return Match::None;
+  tuned.fingerprint += kRevision;
+  if (tuned == wanted)
+    return Match::Unrevised;
+  tuned.fingerprint = wanted.fingerprint;
+  return tuned == wanted ? Match::ButForFingerprint : Match::None;
 }
 
 std::vector<int> blocksOf(const Operator &op) {

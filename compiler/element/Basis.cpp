@@ -187,6 +187,16 @@ Matrix precise::sample(std::span<const Factor> factors,
   return matrix;
 }
 
+/// The residue is f_1' f_2' f_3 / l, and at the apex f_3 / l is -2 f_3'.
+static Matrix sampleResidue(std::span<const Factor> factors, int direction,
+                            std::span<const Real> etas) {
+  Matrix matrix = sample(factors, etas, 1);
+  for (int row = 0; direction == 2 && row < matrix.rows; ++row)
+    for (int column = 0; column < matrix.columns; ++column)
+      matrix(row, column) *= etas[row] == 1 ? -2 : 0;
+  return matrix;
+}
+
 ProductBasis::ProductBasis(const Element &element) : shape(element.shape) {
   std::array<std::map<Factor, int>, 3> positions;
   for (Triple index : modeIndices(productModes(element))) {
@@ -223,10 +233,13 @@ Matrix ProductBasis::tabulate(std::span<const Coordinates> points,
   }
   Matrix result(static_cast<int>(points.size()),
                 static_cast<int>(modes.size()));
-  for (const ChainRuleTerm &term : chainRule(shape, direction)) {
+  bool isResidue = direction == kApexResidue;
+  for (const ChainRuleTerm &term :
+       chainRule(shape, isResidue ? kValue : direction)) {
     std::array<Matrix, 3> samples;
     for (int d = 0; d < dim; ++d)
-      samples[d] = sample(factors[d], term, d, etas[d]);
+      samples[d] = isResidue ? sampleResidue(factors[d], d, etas[d])
+                             : sample(factors[d], term, d, etas[d]);
     for (int row = 0; row < result.rows; ++row) {
       for (int mode = 0; mode < result.columns; ++mode) {
         Real product = 1;

@@ -31,6 +31,10 @@ constexpr int secondDerivative(int i, int j) {
 
 inline constexpr int kLastDirection = secondDerivative(2, 2);
 
+/// Of a Lagrange pyramid: the limit of l(xi_3) d^2 / d xi_1 d xi_2 at the apex,
+/// where that derivative has a pole. It is 0 at all other points.
+inline constexpr int kApexResidue = kLastDirection + 1;
+
 constexpr bool isSecondDerivative(int direction) {
   return direction >= secondDerivative(0, 0);
 }

@@ -57,7 +57,7 @@ static Matrix collocate(const Rule &rule, Matrix values, int direction) {
   return values;
 }
 
-static Matrix denseTable(const Evaluation &evaluation, const Rule &rule) {
+Matrix precise::denseTable(const Evaluation &evaluation, const Rule &rule) {
   const Element &element = evaluation.element;
   if (!isCollocated(evaluation, rule))
     return tabulateDofs(element, cellPoints(rule), evaluation.direction);

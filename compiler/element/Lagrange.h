@@ -35,6 +35,9 @@ const Matrix &inverseVandermonde(const Element &element);
 Matrix tabulateDofs(const Element &element, std::span<const Coordinates> points,
                     int direction = kValue);
 
+/// The same at the points of a rule, where a derivative may be collocated.
+Matrix denseTable(const Evaluation &evaluation, const Rule &rule);
+
 } // namespace nekc::precise
 
 #endif // NEKC_ELEMENT_LAGRANGE_H

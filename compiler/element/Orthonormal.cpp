@@ -112,3 +112,61 @@ Chain nekc::inverseMass(const Element &element, const Rule &rule) {
   return byDirection(element, rule,
                      [&](const Line &line) { return squared(line.toDofs); });
 }
+
+bool nekc::isIllConditioned(const Element &element) {
+  int degree = std::ranges::max(element.degrees);
+  if (element.family == Family::Modified)
+    return degree > 1;
+  return element.family == Family::Lagrange && degree > 4 &&
+         element.nodes != NodeSet::Default && element.nodes != NodeSet::Gauss;
+}
+
+std::optional<Element> nekc::wellConditioned(const Element &element) {
+  if (element.family == Family::Lagrange)
+    return Element{element.shape, Family::Lagrange, element.degrees};
+  if (element.shape == Shape::Pyr)
+    return std::nullopt;
+  return Element{element.shape, Family::Orthogonal, element.degrees};
+}
+
+static Table changeOfBasisTable(const Element &from, const Element &to) {
+  if (to.family == Family::Lagrange)
+    return rounded(tabulateDofs(from, cellNodes(to)));
+  // The projection, through an orthonormal basis.
+  Triple degrees = collapsedDegrees(to);
+  for (int &degree : degrees)
+    degree *= 2;
+  Rule rule = gaussRule(to.shape, degrees);
+  Cell cell(to, rule);
+  Matrix tests =
+      weighted(multiply(cell.values, cell.toModes), exactWeights(rule), 1);
+  Matrix moments = withoutNoise(
+      multiply(transposed(tests), tabulateDofs(from, cellPoints(rule))));
+  return rounded(withoutNoise(multiply(cell.toDofs, moments)));
+}
+
+Chain nekc::changeOfBasis(const Element &from, const Element &to) {
+  if (hasFlatDofs(to))
+    return {
+        denseSweep(changeOfBasisTable(from, to), dofShape(from), dofShape(to))};
+  std::vector<Table> tables;
+  for (int d = 0; d < dimension(to.shape); ++d) {
+    auto along = [&](const Element &element) {
+      return Element{Shape::Seg,
+                     element.family,
+                     {element.degrees[d], 0, 0},
+                     element.nodes};
+    };
+    tables.push_back(changeOfBasisTable(along(from), along(to)));
+  }
+  return tensorProduct(std::move(tables));
+}
+
+Chain nekc::orthonormalToPoints(const Evaluation &evaluation,
+                                const Rule &massRule, const Rule &rule) {
+  const Element &element = evaluation.element;
+  Matrix table =
+      multiply(denseTable(evaluation, rule), Cell(element, massRule).toDofs);
+  return {denseSweep(rounded(withoutNoise(std::move(table))), dofShape(element),
+                     pointShape(rule))};
+}

@@ -20,6 +20,20 @@ OrthonormalBasis orthonormalBasis(const Element &element, const Rule &rule);
 /// The inverse of the reference cell's mass matrix.
 Chain inverseMass(const Element &element, const Rule &rule);
 
+/// Whether the mass matrix in the element's own basis costs f32 its digits.
+bool isIllConditioned(const Element &element);
+
+/// A well-conditioned element with the same space. A modified pyramid has none.
+std::optional<Element> wellConditioned(const Element &element);
+
+/// From the DoFs of one element to those of another with the same space.
+Chain changeOfBasis(const Element &from, const Element &to);
+
+/// For flat DoFs: the functions of `orthonormalBasis(element, massRule)`, or
+/// their derivatives, at the points of another rule.
+Chain orthonormalToPoints(const Evaluation &evaluation, const Rule &massRule,
+                          const Rule &rule);
+
 } // namespace nekc
 
 #endif // NEKC_ELEMENT_ORTHONORMAL_H

@@ -3,6 +3,8 @@
 
 #include "frontend/Degree.h"
 
+#include "element/Face.h"
+
 #include <cmath>
 
 namespace nekc::frontend {
@@ -56,6 +58,22 @@ Triple determinantDegrees(const Discretisation &block) {
     degrees = degrees + derivativeDegrees(geometry.shape,
                                           collapsedDegrees(geometry), column);
   return degrees;
+}
+
+/// Of n times the measure, on a face with so many vertices.
+int scaledNormalDegree(const Discretisation &block, size_t vertexCount) {
+  if (block.affine)
+    return 0;
+  // It is the cross product of the face's tangents.
+  int degree = std::ranges::max(block.geometry.degrees);
+  return std::array{0, degree - 1, 2 * degree - 2,
+                    2 * degree - 1}[vertexCount - 1];
+}
+
+bool usesInverseJacobian(const Context &context, Expr integrand) {
+  return llvm::any_of(
+      llvm::make_first_range(context.symbols.usedBy(integrand)),
+      [](const Symbol &symbol) { return symbol.direction != kValue; });
 }
 
 struct Estimate {
@@ -124,7 +142,13 @@ private:
     case Op::Min:
     case Op::Max:
     case Op::Select:
+    case Op::Moving:
       return highest.degrees;
+    case Op::BySign:
+    case Op::OffPole:
+      // The first operand is a condition's.
+      return larger(operands[0].ofSymbols,
+                    larger(operands[1].degrees, operands.back().degrees));
     case Op::Mul:
       return operands[0].degrees + operands[1].degrees;
     case Op::Div:
@@ -170,7 +194,13 @@ Triple estimateDegrees(const Context &context, const Discretisation &block,
   std::vector<Estimate> estimates = algebra::propagate<Estimate>(
       context.symbols.graph, integrand,
       Estimator(context, block, /*isOnFace=*/false));
-  return estimates.front().degrees + determinantDegrees(block);
+  Triple degrees = estimates.front().degrees + determinantDegrees(block);
+  // 1 / J is no polynomial. On other shapes, det J has this degree already.
+  if (int g = block.geometry.degrees[0];
+      block.geometry.shape == Shape::Seg && g > 1 &&
+      usesInverseJacobian(context, integrand))
+    degrees[0] = std::max(degrees[0], g);
+  return degrees;
 }
 
 int estimateDegreeOnFaces(const Context &context, const Discretisation &block,
@@ -181,13 +211,24 @@ int estimateDegreeOnFaces(const Context &context, const Discretisation &block,
   return estimates.front().degrees.front();
 }
 
-int scaledNormalDegree(const Discretisation &block, size_t vertexCount) {
-  if (block.affine)
-    return 0;
-  // It is the cross product of the face's tangents.
-  int degree = std::ranges::max(block.geometry.degrees);
-  return std::array{0, degree - 1, 2 * degree - 2,
-                    2 * degree - 1}[vertexCount - 1];
+int degreeWithMeasure(const Discretisation &block, size_t vertexCount,
+                      int degree) {
+  int ofMeasure = scaledNormalDegree(block, vertexCount);
+  if (ofMeasure == 0)
+    return degree;
+  // The measure alone is a square root. Fewer points than these would cost the
+  // order with which the faces approach a curved boundary.
+  return std::max(degree + ofMeasure,
+                  2 * std::ranges::max(block.geometry.degrees));
+}
+
+Rule measuringRule(const Discretisation &block, std::optional<int> face) {
+  Shape shape = block.geometry.shape;
+  if (!face)
+    return gaussRule(shape, determinantDegrees(block));
+  // Generous, since the two sides of a face may have different geometries.
+  int degree = degreeWithMeasure(block, faces(shape)[*face].size(), 0);
+  return faceRule(shape, *face, degree == 0 ? 0 : 2 * degree + 4);
 }
 
 } // namespace nekc::frontend

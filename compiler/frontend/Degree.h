@@ -18,8 +18,13 @@ Triple estimateDegrees(const Context &context, const Discretisation &block,
 int estimateDegreeOnFaces(const Context &context, const Discretisation &block,
                           Expr integrand);
 
-/// The same for n times the measure, on a face with so many vertices.
-int scaledNormalDegree(const Discretisation &block, size_t vertexCount);
+/// The degree that an integrand of that degree needs together with the measure,
+/// on a face with so many vertices.
+int degreeWithMeasure(const Discretisation &block, size_t vertexCount,
+                      int degree);
+
+/// The rule that gives an element's volume, or the area of one of its faces.
+Rule measuringRule(const Discretisation &block, std::optional<int> face);
 
 } // namespace nekc::frontend
 

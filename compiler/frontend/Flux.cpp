@@ -72,13 +72,32 @@ bool isConstantOnFace(const Context &context, Expr expr, bool isFlat) {
                       });
 }
 
+/// The values whose sum stands for a trace. A float would round away all of a
+/// cell that is far from the origin, so positions travel as two.
+llvm::SmallVector<Expr, 2> piecesOf(Context &context, Expr trace) {
+  bool hasPosition = false;
+  bool hasFunction = false;
+  for (auto [symbol, leaf] : context.symbols.usedBy(trace)) {
+    hasPosition |= symbol.kind == Symbol::Kind::Coordinate;
+    hasFunction |= symbol.isFunction();
+  }
+  if (!context.sources.isSinglePrecision() || !hasPosition || hasFunction)
+    return {trace};
+  // In f64, which the set-up uses, this leaves the first 23 bits.
+  Graph &graph = context.graph();
+  Expr large = graph.mul(graph.constant(0x1p30), trace);
+  Expr leading = graph.sub(graph.add(trace, large), large);
+  return {leading, graph.sub(trace, leading)};
+}
+
 } // namespace
 
 std::optional<Flux> fluxOf(Context &context, Expr integrand, const Operator &op,
                            bool isFlat, const Place &place) {
   Symbols &symbols = context.symbols;
+  std::optional<Expr> resolved = withLimits(context, integrand, place);
   std::optional<std::vector<Term>> terms =
-      ownTerms(context, integrand, op, place);
+      resolved ? ownTerms(context, *resolved, op, place) : std::nullopt;
   if (!terms)
     return std::nullopt;
   std::vector<Expr> values = withSidesForX(symbols, valuesOf(*terms));
@@ -104,10 +123,14 @@ std::optional<Flux> fluxOf(Context &context, Expr integrand, const Operator &op,
       return std::nullopt;
     TraceKind kind =
         isConstantOnFace(context, trace, isFlat) ? kFixedPerFace : kFixed;
-    auto component = static_cast<int>(flux.traces[kind].size());
-    flux.traces[kind].push_back(trace);
-    sorted.push_back(symbols.leaf(
-        {Symbol::Kind::Trace, kind, component, kValue, Side::Minus}));
+    Expr &sum = sorted.emplace_back(context.graph().constant(0));
+    for (Expr piece : piecesOf(context, trace)) {
+      auto component = static_cast<int>(flux.traces[kind].size());
+      flux.traces[kind].push_back(piece);
+      sum = context.graph().add(sum,
+                                symbols.leaf({Symbol::Kind::Trace, kind,
+                                              component, kValue, Side::Minus}));
+    }
   }
   setValues(flux.terms,
             symbols.replace(values, [&](Symbol symbol) -> std::optional<Expr> {

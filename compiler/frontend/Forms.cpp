@@ -20,25 +20,15 @@ bool usesPoints(const Context &context, Expr integrand) {
                       });
 }
 
-std::nullopt_t reportDegree(Context &context, llvm::StringRef measure,
-                            const Place &place) {
-  context
-      .error(place,
-             "an exact rule for this integrand needs more than {0} points per "
-             "direction",
-             kMaxPointsPerDirection)
-      .hint("choose one, such as `{0}(gauss(10))`", measure);
-  return std::nullopt;
-}
-
-std::optional<Sampling> automaticSampling(Context &context,
-                                          const Discretisation &block,
-                                          Expr integrand, const Place &place) {
+Sampling automaticSampling(const Context &context, const Discretisation &block,
+                           Expr integrand) {
   Triple degrees = estimateDegrees(context, block, integrand);
-  if (std::ranges::max(degrees) > kMaxRuleDegree)
-    return reportDegree(context, "dx", place);
-  return Sampling{
-      cheapestRule(context, block.geometry.shape, degrees, integrand)};
+  bool isCapped = std::ranges::max(degrees) > kMaxRuleDegree;
+  for (int &degree : degrees)
+    degree = std::min(degree, kMaxRuleDegree);
+  return {.rule =
+              cheapestRule(context, block.geometry.shape, degrees, integrand),
+          .isCapped = isCapped};
 }
 
 Diagnostic &reportPoints(Context &context, const Place &place) {
@@ -46,12 +36,11 @@ Diagnostic &reportPoints(Context &context, const Place &place) {
                               "points of the block's rule");
 }
 
-std::optional<Sampling> cellSampling(Context &context,
-                                     const Quadrature &quadrature,
-                                     Expr integrand, const Place &place) {
+std::optional<Sampling>
+cellSampling(Context &context, const Quadrature &quadrature, Expr integrand) {
   const Discretisation &block = *context.discretisation;
   if (quadrature.kind == Quadrature::Kind::Auto)
-    return automaticSampling(context, block, integrand, place);
+    return automaticSampling(context, block, integrand);
   Shape shape = block.geometry.shape;
   std::optional<Sampling> sampling = samplingOn(context, shape, quadrature);
   if (sampling && quadrature.kind == Quadrature::Kind::Degree &&
@@ -63,9 +52,8 @@ std::optional<Sampling> cellSampling(Context &context,
   return sampling;
 }
 
-std::optional<Sampling> faceSampling(Context &context, Domain::Kind kind,
-                                     const Quadrature &quadrature,
-                                     Expr integrand, const Place &place) {
+std::optional<Sampling>
+faceSampling(Context &context, const Quadrature &quadrature, Expr integrand) {
   const Discretisation &block = *context.discretisation;
   Shape shape = block.geometry.shape;
   bool isAutomatic = quadrature.kind == Quadrature::Kind::Auto;
@@ -84,13 +72,12 @@ std::optional<Sampling> faceSampling(Context &context, Domain::Kind kind,
   }
   Sampling sampling;
   for (auto [face, vertices] : llvm::enumerate(faces(shape))) {
-    int total =
-        degree + (isAutomatic ? scaledNormalDegree(block, vertices.size()) : 0);
-    if (total > kMaxRuleDegree && vertices.size() > 1)
-      return reportDegree(context, kind == Domain::Kind::Interior ? "dS" : "ds",
-                          place);
-    sampling.faceRules.push_back(
-        faceRule(shape, static_cast<int>(face), total, family));
+    int total = isAutomatic ? degreeWithMeasure(block, vertices.size(), degree)
+                            : degree;
+    sampling.isCapped |= total > kMaxRuleDegree && vertices.size() > 1;
+    sampling.faceRules.push_back(faceRule(shape, static_cast<int>(face),
+                                          std::min(total, kMaxRuleDegree),
+                                          family));
   }
   return sampling;
 }
@@ -101,6 +88,8 @@ llvm::StringRef twoValuedName(const Context &context, const Symbol &symbol) {
     return context.functions.at(symbol.index).name;
   if (symbol.kind == Symbol::Kind::Normal)
     return "n";
+  if (symbol.kind == Symbol::Kind::Volume)
+    return "volume";
   return symbol.kind == Symbol::Kind::Diameter ? "h" : "";
 }
 
@@ -114,8 +103,11 @@ bool hasOneValue(Context &context, const Symbol &symbol, Domain::Kind kind,
         .error(place, "`plus`, `minus`, `avg` and `jump` have a meaning only "
                       "on interior faces")
         .hint("integrate over those with `dS`");
-  else if (kind == Domain::Kind::Cell && symbol.kind == Symbol::Kind::Normal)
-    context.error(place, "`n` exists only on faces")
+  else if (kind == Domain::Kind::Cell && (symbol.kind == Symbol::Kind::Normal ||
+                                          symbol.kind == Symbol::Kind::Area))
+    context
+        .error(place, "`{0}` exists only on faces",
+               name.empty() ? "area" : name)
         .hint("integrate over those with `ds` or `dS`");
   else if (kind != Domain::Kind::Cell && symbol.isFunction() &&
            context.functions.at(symbol.index).space == kPointsSpace)
@@ -182,8 +174,8 @@ std::optional<Rule> massRule(Context &context, int index, const Place &place) {
   // Another component stands for the trial function.
   Expr trial = context.symbols.leaf({Symbol::Kind::Function, index, 1});
   Expr test = context.symbols.leaf({Symbol::Kind::Test, index, 0});
-  std::optional<Sampling> sampling = cellSampling(
-      context, quadrature, context.graph().mul(trial, test), place);
+  std::optional<Sampling> sampling =
+      cellSampling(context, quadrature, context.graph().mul(trial, test));
   return sampling ? std::optional(sampling->rule) : std::nullopt;
 }
 
@@ -209,12 +201,11 @@ Value integrate(Context &context, const Operand &integrand,
       domain.written = measure.range.Start;
     }
     std::optional<Sampling> sampling =
-        faceSampling(context, over.kind, quadrature, scalar, integrand.range);
+        faceSampling(context, quadrature, scalar);
     return sampling ? Value(Form{{{*sampling, scalar, domain}}}) : Invalid();
   }
   bool isAutomatic = quadrature.kind == Quadrature::Kind::Auto;
-  std::optional<Sampling> sampling =
-      cellSampling(context, quadrature, scalar, integrand.range);
+  std::optional<Sampling> sampling = cellSampling(context, quadrature, scalar);
   if (!sampling)
     return Invalid();
   if (block->points && (isAutomatic || sampling->rule != block->points->rule) &&

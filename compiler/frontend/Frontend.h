@@ -17,6 +17,8 @@ struct FrontendOptions {
   std::vector<std::string> includeDirectories;
   /// The operators to check and compile; all of them if empty.
   std::vector<std::string> only;
+  /// Whether what elements exchange is rounded to f32.
+  bool singlePrecision = false;
   /// Every input of a compilation is looked for, and read, through this.
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files =
       llvm::vfs::getRealFileSystem();

@@ -17,6 +17,7 @@ using Stage = Operator::Part::Stage;
 struct Member {
   BlockWriter *writer = nullptr;
   std::vector<Rule> rules;
+  bool isCapped = false;
 
   bool operator==(const Member &) const = default;
 };
@@ -125,8 +126,8 @@ std::optional<JointIntegral> join(const Program &program,
       reportDifference(program, first, instance.writer->block);
       return std::nullopt;
     }
-    joint.members.push_back(
-        {instance.writer, instance.part->sampling.faceRules});
+    joint.members.push_back({instance.writer, instance.part->sampling.faceRules,
+                             instance.part->sampling.isCapped});
   }
   if (!hasOnlyOneValued(joint.context(), joint.integrand, joint.place))
     return std::nullopt;
@@ -230,6 +231,7 @@ private:
     std::vector<BlockWriter *> served;
     for (const Level &level : llvm::make_second_range(levels)) {
       Site site = {level.rule};
+      site.isCapped = std::ranges::any_of(integral.members, &Member::isCapped);
       for (auto [kind, traces] : llvm::enumerate(flux.traces)) {
         if (traces.empty())
           continue;

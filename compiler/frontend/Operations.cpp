@@ -3,6 +3,7 @@
 
 #include "frontend/Operations.h"
 
+#include "algebra/Kinks.h"
 #include "frontend/Builtins.h"
 #include "frontend/Discretisation.h"
 #include "frontend/Forms.h"
@@ -210,6 +211,10 @@ Value derivative(const Call &call) {
           .hint("for its Jacobian, the direction is a trial function");
       return Invalid();
     }
+    part.integrand =
+        markMoving(call.graph(), part.integrand, [&](unsigned leaf) {
+          return !call.graph().isZero(along(leaf));
+        }).front();
     // A test function will be split off, which needs each partial derivative;
     // any other direction needs only their sum.
     std::optional<Expr> slope =

@@ -60,7 +60,8 @@ void BlockWriter::addIntegral(const Symbols &symbols,
   std::vector<Term> integrated =
       pullBack.integrated(symbols, terms, site, inverseMass);
   if (!integrated.empty())
-    integrals.push_back({site.rule, false, std::move(integrated)});
+    integrals.push_back(
+        {site.rule, false, std::move(integrated), site.isCapped});
 }
 
 void BlockWriter::addParts(const Operation &operation, Operator &op,
@@ -75,8 +76,9 @@ void BlockWriter::addParts(const Operation &operation, Operator &op,
   for (const Form::Part &part : operation.form.parts) {
     if (part.isInterior())
       continue;
+    std::optional<Expr> integrand = withLimits(context, part.integrand, range);
     std::optional<std::vector<Term>> terms =
-        split(context, part.integrand, op, range);
+        integrand ? split(context, *integrand, op, range) : std::nullopt;
     if (!terms)
       return;
     if (part.domain.kind == Domain::Kind::Cell) {
@@ -85,8 +87,8 @@ void BlockWriter::addParts(const Operation &operation, Operator &op,
                    ? pullBack.integrated(symbols, *terms, site, op.inverseMass)
                    : pullBack.sampled(symbols, *terms, site);
       if (!terms->empty())
-        whole.integrals.push_back(
-            {site.rule, part.sampling.collocated, std::move(*terms)});
+        whole.integrals.push_back({site.rule, part.sampling.collocated,
+                                   std::move(*terms), part.sampling.isCapped});
       continue;
     }
 
@@ -107,7 +109,8 @@ void BlockWriter::addParts(const Operation &operation, Operator &op,
       boundary.label = tag.empty() ? label : label + "_" + tag.str();
       boundary.masses = *masses;
       if (context.spendOnTraversal(valuesOf(*terms), range))
-        addIntegral(symbols, *terms, {rule, faceSet}, op.inverseMass,
+        addIntegral(symbols, *terms,
+                    {rule, faceSet, {}, part.sampling.isCapped}, op.inverseMass,
                     boundary.integrals);
     }
     context.limitSize(program.graph, range);

@@ -67,6 +67,8 @@ struct Leaf {
     /// and as its neighbour did. An exchange with one point serves any rule.
     OwnTrace,
     NeighbourTrace,
+    /// The block's measure `index`.
+    Measure,
   };
 
   Kind kind = Kind::Weight;
@@ -104,6 +106,8 @@ struct Integral {
   /// derivative. Those in `points` always do.
   bool collocated = false;
   std::vector<Term> terms;
+  /// Whether `auto` wanted more points than a rule can have.
+  bool isCapped = false;
 
   bool operator==(const Integral &) const = default;
 };
@@ -161,6 +165,9 @@ struct Block {
   /// det(dx/dxi), with its sign. Where it is constant over an element it uses
   /// only `Vertex` leaves.
   algebra::Expr jacobianDeterminant = 0;
+  /// The volume and the faces' areas, where J varies and an operator uses them.
+  /// Each is the sum of one term over the points.
+  std::vector<Integral> measures = {};
   SourcePosition position;
 };
 

@@ -3,6 +3,7 @@
 #include "frontend/PullBack.h"
 
 #include "element/Face.h"
+#include "frontend/Degree.h"
 #include "frontend/Splitting.h"
 
 namespace nekc::frontend {
@@ -81,8 +82,41 @@ PullBack::Expansion PullBack::expandSecond(int i, int j) {
   return expansion;
 }
 
-const PullBack::Expansion &PullBack::expand(int direction) {
-  auto [entry, isNew] = expansions.try_emplace(direction);
+/// At a pyramid's apex, x has the term c a b / l, with a = xi_1 + 1 - l and
+/// b = xi_2 + 1 - l. Its pole in D x multiplies the change of du / dx along the
+/// line to the base, which leaves
+///   - (grad a grad b + grad b grad a) c . (d2u / dx2) (dx / dl).
+/// The last product is free of that pole, so the plain expansions serve for it.
+PullBack::Expansion PullBack::expandSecondAtApex(int i, int j) {
+  auto vector = [&](Point entries) {
+    return Tensor::generate(3,
+                            [&](int k) { return graph.constant(entries[k]); });
+  };
+  Tensor a = contract(graph, vector({1, 0, 0.5}), inverseJacobian, 1);
+  Tensor b = contract(graph, vector({0, 1, 0.5}), inverseJacobian, 1);
+  Tensor line = contract(graph, jacobian, vector({1, 1, -2}), 1);
+  Expr across = graph.add(graph.mul(a.entries[i], b.entries[j]),
+                          graph.mul(b.entries[i], a.entries[j]));
+  Expansion expansion = expand(secondDerivative(i, j), /*reachesApex=*/false);
+  for (int m = 0; m < 3; ++m) {
+    Expr twist = leaf({Leaf::Kind::Coordinate, 0, m, kApexResidue});
+    for (int n = 0; n < 3; ++n) {
+      Expr scale = graph.mul(across, graph.mul(twist, line.entries[n]));
+      for (auto [direction, factor] : expand(secondDerivative(m, n), false))
+        expansion[direction] =
+            graph.sub(expansion.at(direction), graph.mul(scale, factor));
+    }
+  }
+  return expansion;
+}
+
+bool PullBack::reachesTwistedApex(const Rule &rule) const {
+  return rule.shape == Shape::Pyr && rule.family == PointFamily::Nodes &&
+         !hasConstantJacobian(block());
+}
+
+const PullBack::Expansion &PullBack::expand(int direction, bool reachesApex) {
+  auto [entry, isNew] = expansions.try_emplace({direction, reachesApex});
   Expansion &expansion = entry->second;
   if (!isNew)
     return expansion;
@@ -90,7 +124,7 @@ const PullBack::Expansion &PullBack::expand(int direction) {
     expansion[kValue] = graph.constant(1);
   } else if (isSecondDerivative(direction)) {
     auto [i, j] = directionsOf(direction);
-    expansion = expandSecond(i, j);
+    expansion = reachesApex ? expandSecondAtApex(i, j) : expandSecond(i, j);
   } else {
     for (int k = 0; k < dim; ++k)
       expansion[k] = inverseJacobian.at(k, direction);
@@ -129,6 +163,20 @@ PullBack::Face PullBack::faceOf(const Rule &rule) {
       area};
 }
 
+Expr PullBack::measure(std::optional<int> face) {
+  Rule rule = measuringRule(context.discretisation.value(), face);
+  Expr density = face ? faceOf(rule).area : graph.apply(Op::Abs, det);
+  if (hasConstantJacobian(block()))
+    return graph.mul(graph.constant(llvm::sum_of(pointWeights(rule))), density);
+
+  Expr weighted = graph.mul(leaf({Leaf::Kind::Weight}), density);
+  std::vector<Integral> &known = program.blocks[blockIndex].measures;
+  auto index = std::ranges::find(known, rule, &Integral::rule) - known.begin();
+  if (index == std::ssize(known))
+    known.push_back({rule, false, {{.value = weighted}}});
+  return leaf({Leaf::Kind::Measure, static_cast<int>(index)});
+}
+
 Expr PullBack::volume(Operator::InverseMass inverseMass) {
   bool cancels = inverseMass == Operator::InverseMass::Outputs &&
                  hasConstantJacobian(block());
@@ -154,12 +202,18 @@ Expr PullBack::translate(const Symbol &symbol, const Site &site) {
     return leaf(ofKind(Leaf::Kind::Coordinate));
   case Symbol::Kind::Diameter:
     return diameter();
+  case Symbol::Kind::Volume:
+    return measure(std::nullopt);
+  case Symbol::Kind::Area:
+    return measure(site.rule.face);
   case Symbol::Kind::Param:
     return leaf(ofKind(Leaf::Kind::Param));
   case Symbol::Kind::Function:
     if (vanishes(symbol.index, symbol.direction))
       return graph.constant(0);
-    return derivativeOf(ofKind(Leaf::Kind::Function), expand(symbol.direction));
+    return derivativeOf(
+        ofKind(Leaf::Kind::Function),
+        expand(symbol.direction, reachesTwistedApex(site.rule)));
   case Symbol::Kind::Normal:
     return faceOf(site.rule).normal.entries[symbol.component];
   case Symbol::Kind::BlockConstant:
@@ -189,13 +243,14 @@ std::vector<Expr> PullBack::values(const Symbols &symbols,
 
 /// Splitting in physical space first applies the inverse Jacobian once to each
 /// finished flux: f_j dv/dx_j = (dxi_k/dx_j f_j) dv/dxi_k.
-std::vector<Term> PullBack::inXi(llvm::ArrayRef<Term> terms,
+std::vector<Term> PullBack::inXi(llvm::ArrayRef<Term> terms, const Rule &rule,
                                  int Term::*function, int Term::*direction) {
   std::map<std::array<int, 6>, Term> sums;
   for (const Term &term : terms) {
     if (vanishes(term.*function, term.*direction))
       continue;
-    for (auto [reference, factor] : expand(term.*direction)) {
+    for (auto [reference, factor] :
+         expand(term.*direction, reachesTwistedApex(rule))) {
       Term part = term;
       part.*direction = reference;
       part.value = graph.mul(factor, term.value);
@@ -216,8 +271,8 @@ std::vector<Term> PullBack::sampled(const Symbols &symbols,
                                     const Site &site) {
   std::vector<Term> inX = terms.vec();
   setValues(inX, values(symbols, valuesOf(terms), site));
-  return inXi(inXi(inX, &Term::trialFunction, &Term::trialDirection),
-              &Term::function, &Term::direction);
+  return inXi(inXi(inX, site.rule, &Term::trialFunction, &Term::trialDirection),
+              site.rule, &Term::function, &Term::direction);
 }
 
 std::vector<Term> PullBack::integrated(const Symbols &symbols,
@@ -225,19 +280,19 @@ std::vector<Term> PullBack::integrated(const Symbols &symbols,
                                        const Site &site,
                                        Operator::InverseMass inverseMass) {
   Expr weight = leaf({Leaf::Kind::Weight});
-  Expr measure = volume(inverseMass);
+  Expr density = volume(inverseMass);
   Expr counts = graph.constant(1);
   if (site.rule.face) {
     Expr area = faceOf(site.rule).area;
     Expr size = graph.apply(Op::Abs, det);
-    measure = measure == size ? area : graph.div(area, size);
+    density = density == size ? area : graph.div(area, size);
     counts = graph.apply(Op::NotEqual, {leaf({Leaf::Kind::Side, site.faceSet}),
                                         graph.constant(0)});
   }
   std::vector<Term> weighted = sampled(symbols, terms, site);
   for (Term &term : weighted)
     term.value =
-        graph.mul(weight, graph.select(counts, graph.mul(measure, term.value),
+        graph.mul(weight, graph.select(counts, graph.mul(density, term.value),
                                        graph.constant(0)));
   return weighted;
 }

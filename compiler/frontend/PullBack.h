@@ -17,6 +17,8 @@ struct Site {
   int faceSet = 0;
   /// By TraceKind.
   std::array<int, kTraceKinds> exchanges = {};
+  /// As in Integral.
+  bool isCapped = false;
 };
 
 /// Writes one block's expressions into the program's graph. They may be over
@@ -51,17 +53,21 @@ private:
     Expr area = 0;
   };
 
-  std::vector<Term> inXi(llvm::ArrayRef<Term> terms, int Term::*function,
-                         int Term::*direction);
+  std::vector<Term> inXi(llvm::ArrayRef<Term> terms, const Rule &rule,
+                         int Term::*function, int Term::*direction);
   bool vanishes(int function, int direction) const;
-  const Expansion &expand(int direction);
+  bool reachesTwistedApex(const Rule &rule) const;
+  const Expansion &expand(int direction, bool reachesApex);
   Expansion expandSecond(int i, int j);
+  Expansion expandSecondAtApex(int i, int j);
   Expr derivativeOf(Leaf function, const Expansion &expansion);
   Expr translate(const Symbol &symbol, const Site &site);
   Expr leaf(const Leaf &leaf);
   Expr edge(int from, int to, int component);
   Expr jacobianEntry(int component, int direction);
   Expr diameter();
+  /// That of the element, or of one of its faces.
+  Expr measure(std::optional<int> face);
   Face faceOf(const Rule &rule);
 
   const Block &block() const { return program.blocks[blockIndex]; }
@@ -77,7 +83,7 @@ private:
   Expr det = 0;
   /// Entry (k, j) is d xi_k / d x_j.
   Tensor inverseJacobian;
-  std::map<int, Expansion> expansions;
+  std::map<std::pair<int, bool>, Expansion> expansions;
 };
 
 } // namespace nekc::frontend

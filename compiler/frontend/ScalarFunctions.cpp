@@ -47,11 +47,8 @@ Value sign(const Call &call) {
   if (!a)
     return Invalid();
   Graph &graph = call.graph();
-  Expr zero = graph.constant(0);
-  Expr ifPositive =
-      graph.select(graph.apply(Op::Less, {zero, *a}), graph.constant(1), zero);
-  return Tensor::scalar(graph.select(graph.apply(Op::Less, {*a, zero}),
-                                     graph.constant(-1), ifPositive));
+  return Tensor::scalar(
+      graph.apply(Op::BySign, {*a, graph.constant(1), graph.constant(-1)}));
 }
 
 /// The evaluator itself decides a condition that is known when compiling.

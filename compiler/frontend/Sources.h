@@ -37,6 +37,8 @@ public:
     return &writtenNodeLists.emplace_front(std::move(list));
   }
 
+  bool isSinglePrecision() const { return options.singlePrecision; }
+
   /// Of the files that were read, in order.
   llvm::ArrayRef<std::string> paths() const { return pathsRead; }
 

@@ -1,5 +1,6 @@
-// The built-in names that refer to physical space: x, h, n and derivatives.
+// The built-in names that refer to physical space: x, n, sizes and derivatives.
 
+#include "algebra/Kinks.h"
 #include "frontend/Builtins.h"
 
 namespace nekc::frontend {
@@ -37,12 +38,18 @@ std::optional<Tensor> gradient(const Call &call, const Tensor &a, int dim) {
   extents.push_back(dim);
   if (!context.allows(extents, call.range))
     return std::nullopt;
+  std::vector<Expr> entries =
+      markMoving(call.graph(), a.entries, [&](unsigned leaf) {
+        Symbol symbol = context.symbols[leaf];
+        return symbol.kind == Symbol::Kind::Coordinate ||
+               symbol.kind == Symbol::Kind::Function;
+      });
   std::vector<std::vector<Expr>> byDirection;
   for (int direction = 0; direction < dim; ++direction) {
-    if (!context.spendOnTraversal(a.entries, call.range))
+    if (!context.spendOnTraversal(entries, call.range))
       return std::nullopt;
     SymbolDerivative ofSymbol = {context, direction};
-    byDirection.push_back(differentiate(call.graph(), a.entries, ofSymbol));
+    byDirection.push_back(differentiate(call.graph(), entries, ofSymbol));
     if (ofSymbol.metNormal) {
       context
           .error(call.range, "`n` exists only on faces, and has no derivative")
@@ -105,6 +112,11 @@ Builtin ofDimension(llvm::StringRef name, Tensor (*make)(Symbols &, int)) {
           }};
 }
 
+template <Symbol::Kind Kind>
+Tensor size(Symbols &symbols, int) {
+  return symbols.components(Kind, 0, {});
+}
+
 } // namespace
 
 Builtins spatialFunctions() {
@@ -122,10 +134,9 @@ Builtins spatialFunctions() {
                   [](Symbols &symbols, int dim) {
                     return symbols.components(Symbol::Kind::Coordinate, 0, dim);
                   }),
-      ofDimension("h",
-                  [](Symbols &symbols, int) {
-                    return symbols.components(Symbol::Kind::Diameter, 0, {});
-                  }),
+      ofDimension("h", size<Symbol::Kind::Diameter>),
+      ofDimension("volume", size<Symbol::Kind::Volume>),
+      ofDimension("area", size<Symbol::Kind::Area>),
       ofDimension("n",
                   [](Symbols &symbols, int dim) {
                     return symbols.components(Symbol::Kind::Normal, 0, dim);

@@ -2,6 +2,10 @@
 
 #include "frontend/Splitting.h"
 
+#include "algebra/Kinks.h"
+
+#include "llvm/Support/xxhash.h"
+
 namespace nekc::frontend {
 namespace {
 
@@ -55,6 +59,22 @@ std::optional<std::vector<Term>> splitByInput(Context &context,
 }
 
 } // namespace
+
+std::optional<Expr> withLimits(Context &context, Expr integrand,
+                               const Place &place) {
+  // From 1 to 2, and by name, so that no other declaration changes it.
+  auto slopeOf = [&](unsigned leaf) {
+    Symbol symbol = context.symbols[leaf];
+    std::string identity = llvm::formatv(
+        "{0} {1} {2} {3}",
+        symbol.isFunction() ? context.functions.at(symbol.index).name : "",
+        symbol.component, symbol.direction, static_cast<int>(symbol.side));
+    return 1 + static_cast<uint16_t>(llvm::xxh3_64bits(identity)) / 65536.0;
+  };
+  return resolveKinks(
+      context.graph(), context.symbols.fingerprints, integrand, slopeOf,
+      [&](size_t count) { return context.spend(count, place); });
+}
 
 std::optional<std::vector<Term>> split(Context &context, Expr integrand,
                                        const Operator &op, const Place &place) {

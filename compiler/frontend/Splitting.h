@@ -7,6 +7,10 @@
 
 namespace nekc::frontend {
 
+/// The integrand with its derivatives' limits at kinks, which `split` needs.
+std::optional<Expr> withLimits(Context &context, Expr integrand,
+                               const Place &place);
+
 /// Splits by output, and for a diagonal or a matrix by input. On an interior
 /// face, these are the plus side's.
 std::optional<std::vector<Term>> split(Context &context, Expr integrand,

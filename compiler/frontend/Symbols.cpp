@@ -38,7 +38,7 @@ Symbols::replace(llvm::ArrayRef<Expr> roots,
 
 std::vector<Expr> Symbols::onPlusSide(llvm::ArrayRef<Expr> roots) {
   return replace(roots, [&](Symbol symbol) {
-    if (symbol.kind != Symbol::Kind::Param)
+    if (!symbol.isSharedBySides())
       symbol.side = Side::Plus;
     return leaf(symbol);
   });

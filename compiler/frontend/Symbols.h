@@ -4,6 +4,7 @@
 #define NEKC_FRONTEND_SYMBOLS_H
 
 #include "algebra/Calculus.h"
+#include "algebra/Fingerprint.h"
 #include "element/Cell.h"
 #include "frontend/Tensor.h"
 
@@ -38,6 +39,9 @@ struct Symbol {
     Orientation,
     /// A component of what elements exchange; `index` is a TraceKind.
     Trace,
+    /// The measure of the element, and of the face.
+    Volume,
+    Area,
   };
 
   Kind kind = Kind::Function;
@@ -49,6 +53,9 @@ struct Symbol {
 
   bool isFunction() const {
     return kind == Kind::Function || kind == Kind::Test;
+  }
+  bool isSharedBySides() const {
+    return kind == Kind::Param || kind == Kind::Area;
   }
   auto operator<=>(const Symbol &) const = default;
 };

@@ -1,9 +1,9 @@
-// Both sides know n and the params; call what is made of those *common*. An
-// *atom* is a largest piece that one side can compute alone, short of sums and
-// common factors. The flux reads each side through *uses*: sums of atoms with
-// common coefficients, such as sigma u - grad(u).n / 2. Either a use is
-// exchanged, or all its atoms are, so the fewest values are a smallest vertex
-// cover of the graph that joins uses to their atoms.
+// Both sides know n, the area and the params; call what is made of those
+// *common*. An *atom* is a largest piece that one side can compute alone, short
+// of sums and common factors. The flux reads each side through *uses*: sums of
+// atoms with common coefficients, such as sigma u - grad(u).n / 2. Either a use
+// is exchanged, or all its atoms are, so the fewest values are a smallest
+// vertex cover of the graph that joins uses to their atoms.
 
 #include "frontend/Traces.h"
 
@@ -119,8 +119,7 @@ private:
   }
 
   static unsigned needOf(const Symbol &symbol) {
-    if (symbol.kind == Symbol::Kind::Param ||
-        symbol.kind == Symbol::Kind::Normal)
+    if (symbol.isSharedBySides() || symbol.kind == Symbol::Kind::Normal)
       return 0;
     if (symbol.kind == Symbol::Kind::Trace || symbol.side == Side::None)
       return kOwn | kOther;
@@ -259,7 +258,7 @@ private:
 
   /// The value of a sum of atoms that a side has written.
   Expr traceOf(Side side, Expr sum) {
-    if (symbols.fingerprints.of(sum) == 0)
+    if (symbols.fingerprints.vanishes(sum))
       return graph.constant(0);
     auto [index, ratio] = components.insert(sum);
     Expr trace = symbols.leaf({Symbol::Kind::Trace, kind, index, kValue, side});

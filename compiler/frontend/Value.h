@@ -102,6 +102,8 @@ struct Sampling {
   bool collocated = false;
   /// On faces, in place of `rule`: one for each.
   std::vector<Rule> faceRules = {};
+  /// As in Integral.
+  bool isCapped = false;
 
   bool operator==(const Sampling &) const = default;
 };

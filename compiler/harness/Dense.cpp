@@ -341,6 +341,14 @@ std::vector<double> DenseEvaluator::OnElement::atPoints(const Leaf &leaf) {
   case Leaf::Kind::OwnTrace:
   case Leaf::Kind::NeighbourTrace:
     return readTrace(leaf);
+  case Leaf::Kind::Measure: {
+    const OnElement whole(evaluator, run, part, static_cast<int>(element),
+                          block.measures[leaf.index]);
+    double sum = 0;
+    for (const std::vector<double> &terms : whole.integrands)
+      sum += terms.front();
+    return everywhere(sum);
+  }
   }
   llvm_unreachable("unknown kind of leaf");
 }

@@ -116,6 +116,18 @@ void KernelBuilder::scatterPlain(Value values, int component) {
   ScatterOp::create(builder, values, argument(SlotKind::Output), access);
 }
 
+Value KernelBuilder::buildMeasure(int index) {
+  Value &sum = measured[index];
+  if (sum)
+    return sum;
+  const Integral &integral = block.measures[index];
+  const Element &constant = block.elements[kElementSpace].value();
+  return sum = builder.integrate(
+             dofType(builder.namedType("measure", index), constant),
+             buildTermValues(integral), constant, kValue, integral.rule,
+             /*collocated=*/false);
+}
+
 Value KernelBuilder::gatherSide(int faceSet, const Rule &rule) {
   auto access = builder.getAttr<AccessAttr>(
       static_cast<int>(faces(block.shape).size()), /*component=*/0,
@@ -174,6 +186,8 @@ SmallVector<Value> KernelBuilder::buildLeaves(const Leaf &leaf,
                             leaf.component)};
   if (leaf.kind == Leaf::Kind::Vertex)
     return {gatherCoordinate(leaf.component, leaf.index)};
+  if (leaf.kind == Leaf::Kind::Measure)
+    return {buildMeasure(leaf.index)};
   if (leaf.kind == Leaf::Kind::Side)
     return {gatherSide(leaf.index, rule.value())};
   if (leaf.kind == Leaf::Kind::OwnTrace ||

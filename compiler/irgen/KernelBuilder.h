@@ -49,6 +49,7 @@ private:
                                              llvm::ArrayRef<int> directions,
                                              const std::optional<Rule> &rule,
                                              bool collocated);
+  mlir::Value buildMeasure(int index);
   mlir::Value gatherSide(int faceSet, const Rule &rule);
   nir::AccessAttr traceAccess(int exchange, int component, const Rule &rule,
                               bool isMapped);
@@ -74,6 +75,7 @@ private:
   llvm::ArrayRef<Mass> masses;
   /// Each is gathered, and solved for, once.
   std::map<Component, mlir::Value> gathered;
+  std::map<int, mlir::Value> measured;
 };
 
 } // namespace nekc

@@ -160,64 +160,160 @@ private:
   PointwiseOp measures;
 };
 
+/// The integrals whose sum a value is; nothing if it is anything else.
+std::optional<SmallVector<IntegrateOp>> integralsOf(Value value) {
+  auto sum = value.getDefiningOp<AddOp>();
+  SmallVector<IntegrateOp> integrals;
+  for (Value term : sum ? ValueRange(sum.getBlocks()) : ValueRange(value))
+    if (!integrals.emplace_back(term.getDefiningOp<IntegrateOp>()))
+      return std::nullopt;
+  return integrals;
+}
+
 struct ExpandInverseMassPass
     : nir::impl::ExpandInverseMassBase<ExpandInverseMassPass> {
   using Base::Base;
 
   void runOnOperation() override {
     bases.clear();
-    for (InverseMassOp op : collect<InverseMassOp>(getOperation()))
-      op.replaceAllUsesWith(expand(op));
+    for (InverseMassOp op : collect<InverseMassOp>(getOperation())) {
+      ImplicitLocOpBuilder builder(op.getLoc(), op);
+      Element element = op.getElement().getValue();
+      op.replaceAllUsesWith(
+          single && isIllConditioned(element)
+              ? solveInOtherBasis(builder, op)
+              : solve(builder, element, op.getBlock(), op.getVolume()));
+    }
     eraseDeadOperations(getOperation());
   }
 
-  Value expand(InverseMassOp op) {
-    ImplicitLocOpBuilder builder(op.getLoc(), op);
+  /// Integrals against an ill-conditioned basis have lost their digits before
+  /// any solve. So they are taken against another, and the result is converted.
+  Value solveInOtherBasis(ImplicitLocOpBuilder &builder, InverseMassOp op) {
+    getOperation()->setAttr(kKeepsOrderAttr, builder.getUnitAttr());
     Element element = op.getElement().getValue();
-    Rule rule = getRule(op.getVolume().getType()).value();
-    auto volume = op.getVolume().getDefiningOp<PointwiseOp>();
-    bool isConstant =
-        volume && llvm::none_of(volume.getInputs(), variesByPoint);
-    bool isSquare = pointCount(rule) == dofCount(element);
+    std::optional<SmallVector<IntegrateOp>> integrals =
+        integralsOf(op.getBlock());
+    std::optional<Element> other = wellConditioned(element);
+    if (!other)
+      return solveInModes(builder, element, op.getVolume(), op.getType(),
+                          [&](const Chain &toDofs, BlockType modes) {
+                            return integrals
+                                       ? integrateModes(builder, *integrals,
+                                                        op.getVolume(), modes)
+                                       : buildChain(builder, toDofs,
+                                                    op.getBlock(), modes, true);
+                          });
 
-    auto [known, isNew] = bases.try_emplace({element, rule, isConstant});
-    OrthonormalBasis &basis = known->second;
-    if (isNew) {
-      basis = isConstant ? OrthonormalBasis{inverseMass(element, rule), {}}
-                         : orthonormalBasis(element, rule);
-      addNote(
-          getOperation(), "mass",
-          isConstant ? "the reference cell's inverse, because det J is constant"
-          : isSquare
-              ? "inverted by sweeps, with as many points as DoFs"
-              : "conjugate gradients in each element; flops count one step");
+    BlockType type = dofType(op.getType(), *other);
+    Chain convert = changeOfBasis(*other, element);
+    SmallVector<Value> terms;
+    if (!integrals)
+      terms.push_back(buildChain(builder, convert, op.getBlock(), type,
+                                 /*transposed=*/true));
+    for (IntegrateOp integral :
+         integrals.value_or(SmallVector<IntegrateOp>())) {
+      auto copy = cast<IntegrateOp>(builder.clone(*integral));
+      copy.setElementAttr(builder.getAttr<ElementAttr>(*other));
+      copy.getResult().setType(type);
+      terms.push_back(copy);
     }
+    return buildChain(
+        builder, convert,
+        solve(builder, *other, buildSum(builder, type, terms), op.getVolume()),
+        op.getType());
+  }
 
-    BlockType type = op.getType();
-    if (isConstant) {
-      Algebra algebra(builder);
-      Expr size = algebra.graph.read(
-          volume)[cast<OpResult>(op.getVolume()).getResultNumber()];
-      Value result = buildChain(builder, basis.toDofs, op.getBlock(), type);
-      if (algebra.graph.asConstant(size) == 1.0)
-        return result;
-      return algebra.build(
-          type, algebra.graph.mul(algebra.graph.div(algebra.number(1), size),
-                                  algebra.of(result)));
-    }
-    Solver solver(builder, basis.toPoints, rule, op.getVolume());
-    Value modes =
-        buildChain(builder, basis.toDofs, op.getBlock(),
-                   arrayType(type, dofShape(element)), /*transposed=*/true);
+  /// The integrals against the orthonormal basis, by dense tables.
+  static Value integrateModes(ImplicitLocOpBuilder &builder,
+                              ArrayRef<IntegrateOp> integrals, Value volume,
+                              BlockType modes) {
+    SmallVector<Value> terms;
+    for (IntegrateOp op : integrals)
+      for (auto [direction, values] :
+           llvm::zip_equal(op.getDirections(), op.getValues()))
+        terms.push_back(buildChain(
+            builder,
+            orthonormalToPoints(
+                {op.getElement().getValue(), direction, op.getCollocated()},
+                getRule(blockType(volume)).value(), ruleOf(op)),
+            values, modes, /*transposed=*/true));
+    return buildSum(builder, modes, terms);
+  }
+
+  Value solve(ImplicitLocOpBuilder &builder, const Element &element,
+              Value right, Value volume) {
+    BlockType type = blockType(right);
+    if (!isConstant(volume))
+      return solveInModes(builder, element, volume, type,
+                          [&](const Chain &toDofs, BlockType modes) {
+                            return buildChain(builder, toDofs, right, modes,
+                                              /*transposed=*/true);
+                          });
+    const Chain &inverse = basisOf(element, volume, /*isInverse=*/true).toDofs;
+    return overVolume(builder, buildChain(builder, inverse, right, type),
+                      volume);
+  }
+
+  /// `rightSide` gives the right-hand side in the orthonormal basis.
+  Value solveInModes(ImplicitLocOpBuilder &builder, const Element &element,
+                     Value volume, BlockType type,
+                     function_ref<Value(const Chain &, BlockType)> rightSide) {
+    const OrthonormalBasis &basis =
+        basisOf(element, volume, /*isInverse=*/false);
+    Value modes = rightSide(basis.toDofs, arrayType(type, dofShape(element)));
+    if (isConstant(volume))
+      return buildChain(builder, basis.toDofs,
+                        overVolume(builder, modes, volume), type);
+    Rule rule = getRule(blockType(volume)).value();
+    Solver solver(builder, basis.toPoints, rule, volume);
     double epsilon = single ? std::numeric_limits<float>::epsilon()
                             : std::numeric_limits<double>::epsilon();
     return buildChain(builder, basis.toDofs,
-                      isSquare ? solver.precondition(modes)
-                               : solver.iterate(modes, epsilon),
+                      pointCount(rule) == dofCount(element)
+                          ? solver.precondition(modes)
+                          : solver.iterate(modes, epsilon),
                       type);
   }
 
-  /// With a constant volume, `toDofs` is the whole inverse.
+  static bool isConstant(Value volume) {
+    auto op = volume.getDefiningOp<PointwiseOp>();
+    return op && llvm::none_of(op.getInputs(), variesByPoint);
+  }
+
+  /// For a constant volume.
+  static Value overVolume(ImplicitLocOpBuilder &builder, Value block,
+                          Value volume) {
+    Algebra algebra(builder);
+    Expr size = algebra.graph.read(
+        volume.getDefiningOp<PointwiseOp>())[cast<OpResult>(volume)
+                                                 .getResultNumber()];
+    if (algebra.graph.asConstant(size) == 1.0)
+      return block;
+    return algebra.build(
+        block.getType(),
+        algebra.graph.mul(algebra.graph.div(algebra.number(1), size),
+                          algebra.of(block)));
+  }
+
+  /// With `isInverse`, `toDofs` is the reference cell's whole inverse.
+  const OrthonormalBasis &basisOf(const Element &element, Value volume,
+                                  bool isInverse) {
+    Rule rule = getRule(blockType(volume)).value();
+    auto [known, isNew] = bases.try_emplace({element, rule, isInverse});
+    if (!isNew)
+      return known->second;
+    addNote(getOperation(), "mass",
+            isConstant(volume)
+                ? "the reference cell's inverse, because det J is constant"
+            : pointCount(rule) == dofCount(element)
+                ? "inverted by sweeps, with as many points as DoFs"
+                : "conjugate gradients in each element; flops count one step");
+    return known->second =
+               isInverse ? OrthonormalBasis{inverseMass(element, rule), {}}
+                         : orthonormalBasis(element, rule);
+  }
+
   std::map<std::tuple<Element, Rule, bool>, OrthonormalBasis> bases;
 };
 

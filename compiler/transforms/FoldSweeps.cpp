@@ -137,6 +137,8 @@ private:
 
 struct FoldSweepsPass : nir::impl::FoldSweepsBase<FoldSweepsPass> {
   void runOnOperation() override {
+    if (getOperation()->hasAttr(kKeepsOrderAttr))
+      return;
     for (StoreOp store : collect<StoreOp>(getOperation())) {
       // The square sweeps that it ends in, one along each axis at most.
       SmallVector<SweepOp> last;

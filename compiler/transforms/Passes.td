@@ -28,9 +28,13 @@ def ExpandInverseMass : NirPass<"nir-expand-inverse-mass"> {
 
     The iteration works in an orthonormal basis, and is preconditioned by the mass
     matrix of `1 / J`. An element that has not converged after 1000 steps gets NaNs.
+
+    In f32, integrals against an ill-conditioned basis such as `modified` are taken
+    against a well-conditioned one, and the solution is converted. The kernel is then
+    marked `nir.keeps_order`, so that `nir-fold-sweeps` leaves it alone.
   }];
   let options = [
-    Option<"single", "single", "bool", "false", "Stop at the rounding of f32">
+    Option<"single", "single", "bool", "false", "Solve for kernels in f32">
   ];
 }
 
@@ -81,8 +85,8 @@ def SplitSetup : Pass<"nir-split-setup", "::mlir::ModuleOp"> {
     Each pointwise function of an apply kernel is cut in two, and the values that
     cross the cut are stored, per element where they are constant on it.
     `written` cuts the function as it stands. `coefficients` stores the
-    coefficients of a linear function, equal ones once. Weights, and factors made
-    only of params, stay out of what is stored. `recompute` cuts below the sweeps:
+    coefficients of a linear function, equal ones once. Weights stay out of what
+    is stored, and so in f64 does one factor that is made only of params. `recompute` cuts below the sweeps:
     it stores the nodes' positions, and evaluates geometry and fields in apply.
   }];
   let dependentDialects = ["::nekc::nir::NirDialect"];
@@ -93,7 +97,9 @@ def SplitSetup : Pass<"nir-split-setup", "::mlir::ModuleOp"> {
     Option<"flopsPerValue", "flops-per-value", "double", "16",
            "The flops that take as long as reading one stored value">,
     Option<"planar", "planar", "bool", "false",
-           "Store all points of one value together, not all values of a point">
+           "Store all points of one value together, not all values of a point">,
+    Option<"single", "single", "bool", "false",
+           "Whether apply computes in f32, and what is stored is rounded to that">
   ];
 }
 

@@ -1,7 +1,6 @@
-// Merges the coefficients of matrices and diagonals that are equal as
-// functions.
+// Merges the coefficients of matrices and diagonals that have the same terms.
 
-#include "algebra/Calculus.h"
+#include "algebra/Fingerprint.h"
 #include "transforms/Passes.h"
 #include "transforms/Utilities.h"
 

@@ -149,11 +149,29 @@ public:
   }
 
 private:
+  bool isGathered(Value value, SlotKind kind) const {
+    auto gather = value.getDefiningOp<GatherOp>();
+    auto array = gather ? dyn_cast<BlockArgument>(gather.getArray()) : nullptr;
+    return array && info.slots[array.getArgNumber()].kind == kind;
+  }
+
+  /// Whether apply would add the coordinates of a vertex to something.
+  bool storesPosition(const Plan &plan) const {
+    for (const StorageCut &cut : llvm::make_second_range(plan.cuts))
+      for (Expr expr : cut.perElement)
+        if (graph[expr].op == algebra::Op::Leaf &&
+            isGathered(graph.valueOf(graph[expr].leaf), SlotKind::Coordinates))
+          return true;
+    return false;
+  }
+
   Varies classify(Value value, bool recompute) const {
     if (inputs.contains(value))
       return Varies::ByInput;
     if (!isa<BlockType>(value.getType()))
       return variesByPoint(value) ? Varies::ByPoint : Varies::None;
+    if (isGathered(value, SlotKind::Sides))
+      return Varies::ByElement | Varies::BySide;
     if (!variesByPoint(value))
       return Varies::ByElement;
     return recompute && !value.getDefiningOp<GatherOp>() ? Varies::ByInput
@@ -170,6 +188,11 @@ private:
     if (!recomputed.recomputes ||
         (options.cut == "auto" && recomputed.recomputesCollapsed))
       return stored;
+    if (options.single && storesPosition(recomputed)) {
+      stored.notes.emplace_back("nothing is recomputed, because x would lose "
+                                "its digits in f32 far from the origin");
+      return stored;
+    }
     std::string reason = "it was asked for";
     if (options.cut == "auto")
       reason =
@@ -188,7 +211,8 @@ private:
   /// Goes back from the outputs, through what apply would still compute.
   Plan makePlan(bool recompute) {
     auto classifier = [&](Value value) { return classify(value, recompute); };
-    CutPlanner planner(graph, classifier, options.flopsPerValue);
+    CutPlanner planner(graph, classifier, options.flopsPerValue,
+                       options.single);
     Plan plan;
     DenseSet<Value> needed;
     for (Operation &op : llvm::reverse(function.front())) {
@@ -343,7 +367,7 @@ struct SplitSetupPass : nir::impl::SplitSetupBase<SplitSetupPass> {
       if (failed(checkCut(function, wanted)))
         return signalPassFailure();
       if (func::FuncOp setup =
-              Splitter(function, {wanted, flopsPerValue, planar}, *info)
+              Splitter(function, {wanted, flopsPerValue, planar, single}, *info)
                   .split())
         OpBuilder(function).insert(setup);
     }

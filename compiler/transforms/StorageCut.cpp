@@ -1,6 +1,7 @@
 #include "transforms/StorageCut.h"
 
 #include "algebra/Calculus.h"
+#include "algebra/Fingerprint.h"
 
 #include <map>
 
@@ -20,21 +21,50 @@ void CutPlanner::label(ArrayRef<Expr> roots) {
     for (Expr operand : graph[expr].operands)
       varies |= labels.at(operand).varies;
     Label result = factorize(expr, varies);
+    if (single && !isModerate(result.uniform))
+      result = {varies, graph.constant(1), expr};
     labels[expr] = result;
   }
 }
 
-/// Only such a factor may leave the branch that it stands in.
-static bool isAlwaysFinite(const algebra::Graph &graph, Expr root) {
-  return llvm::all_of(graph.reachable(root), [&](Expr expr) {
-    const algebra::Node &node = graph[expr];
-    if (node.op == Fn::Div)
-      return graph.asConstant(node.operands[1]).value_or(0) != 0;
-    if (node.op == Fn::Constant)
-      return std::isfinite(node.value);
-    return llvm::is_contained({Fn::Leaf, Fn::Neg, Fn::Add, Fn::Sub, Fn::Mul},
-                              node.op);
-  });
+bool CutPlanner::isModerate(Expr factor) const {
+  double size = std::abs(graph.asConstant(factor).value_or(0));
+  return size >= 0x1p-8 && size <= 0x1p8;
+}
+
+/// Such a condition drops the faces that an integral is not over. Its branch is
+/// taken on the others, so it hides no NaN.
+bool CutPlanner::isFaceMask(Expr condition) const {
+  return graph[condition].op == Fn::NotEqual &&
+         llvm::any_of(graph[condition].operands, [&](Expr operand) {
+           return graph[operand].op == Fn::Leaf && has(operand, Varies::BySide);
+         });
+}
+
+bool CutPlanner::isChoice(Expr expr) const {
+  return graph[expr].op == Fn::Select && !isFaceMask(graph[expr].operands[0]);
+}
+
+bool CutPlanner::alwaysReach(ArrayRef<Expr> roots, Expr leaf) const {
+  auto reaches = [&](Expr expr, ArrayRef<bool> operands) {
+    if (isChoice(expr))
+      return operands[1] && operands[2];
+    return expr == leaf || llvm::is_contained(operands, true);
+  };
+  return llvm::is_contained(algebra::propagate<bool>(graph, roots, reaches),
+                            true);
+}
+
+CutPlanner::Label CutPlanner::factorizeProduct(Expr expr, Varies varies) {
+  algebra::Node node = graph[expr];
+  Label a = labels.at(node.operands[0]), b = labels.at(node.operands[1]);
+  if (!isModerate(a.uniform) && !isModerate(b.uniform))
+    for (auto [factor, operand] :
+         llvm::zip_equal(std::array{&a, &b}, node.operands))
+      if (factor->varies != Varies::None)
+        *factor = {varies, graph.constant(1), operand};
+  return {varies, graph.apply(node.op, {a.uniform, b.uniform}),
+          graph.apply(node.op, {a.rest, b.rest})};
 }
 
 CutPlanner::Label CutPlanner::factorize(Expr expr, Varies varies) {
@@ -48,24 +78,24 @@ CutPlanner::Label CutPlanner::factorize(Expr expr, Varies varies) {
 
   Label a = labels.at(node.operands.front()),
         b = labels.at(node.operands.back());
-  auto onUniform = [&] { return graph.apply(node.op, {a.uniform, b.uniform}); };
-  auto onRest = [&] { return graph.apply(node.op, {a.rest, b.rest}); };
   switch (node.op) {
   case Fn::Neg:
     return {varies, graph.neg(a.uniform), a.rest};
   case Fn::Mul:
   case Fn::Div:
-    return {varies, onUniform(), onRest()};
+    return factorizeProduct(expr, varies);
   case Fn::Add:
   case Fn::Sub:
     if (a.uniform == b.uniform)
-      return {varies, a.uniform, onRest()};
+      return {varies, a.uniform, graph.apply(node.op, {a.rest, b.rest})};
     if (a.rest == b.rest)
-      return {varies, onUniform(), a.rest};
+      return {varies, graph.apply(node.op, {a.uniform, b.uniform}), a.rest};
     return whole;
   case Fn::Select:
+    // Outside its branch, an infinite param would multiply the zero.
     a = labels.at(node.operands[1]);
-    if (!graph.isZero(node.operands[2]) || !isAlwaysFinite(graph, a.uniform))
+    if (!graph.isZero(node.operands[2]) ||
+        !(isModerate(a.uniform) || isFaceMask(node.operands[0])))
       return whole;
     return {varies, a.uniform,
             graph.select(node.operands[0], a.rest, node.operands[2])};
@@ -109,13 +139,22 @@ StorageCut CutPlanner::cutAsWritten(ArrayRef<Expr> roots, int64_t points) {
     rests.push_back(labels.at(expr).rest);
   label(rests);
 
-  std::map<uint64_t, Expr> distinct;
+  // What stands in a branch may be NaN where that is not taken, and so stands
+  // for nothing else.
+  DenseSet<Expr> certain(
+      llvm::from_range,
+      graph.reachable(roots, [&](Expr expr) { return isChoice(expr); }));
+  std::map<std::pair<bool, uint64_t>, Expr> distinct;
+  DenseSet<Expr> listed;
   for (auto [expr, rest, fingerprint] :
        llvm::zip_equal(frontier, rests, algebra::fingerprints(graph, rests))) {
-    auto [entry, isNew] = distinct.try_emplace(fingerprint, rest);
-    if (isNew)
-      (has(rest, Varies::ByData) ? cut.perPoint : cut.perElement)
-          .push_back(rest);
+    auto [entry, isNew] = distinct.try_emplace(
+        certain.contains(expr) ? std::pair(true, fingerprint)
+                               : std::pair(false, uint64_t{rest}),
+        rest);
+    auto &stored = has(rest, Varies::ByData) ? cut.perPoint : cut.perElement;
+    if (isNew && listed.insert(rest).second)
+      stored.push_back(rest);
     Expr factor = labels.at(expr).uniform;
     cut.crossings[expr] = {factor, entry->second};
     cut.cost += graph.asConstant(factor) != 1.0;
@@ -134,10 +173,20 @@ std::optional<StorageCut> CutPlanner::cutCoefficients(ArrayRef<Expr> roots,
   if (!algebra::isLinear(graph, roots, isInput))
     return std::nullopt;
 
-  SmallVector<Expr> sums(roots.size(), graph.constant(0));
-  for (unsigned leaf : llvm::filter_to_vector(graph.leavesOf(roots), isInput))
-    for (auto [sum, coefficient] :
-         llvm::zip_equal(sums, algebra::partialDerivatives(graph, roots, leaf)))
-      sum = graph.add(sum, graph.mul(coefficient, graph.leaf(leaf)));
+  label(roots);
+  Expr zero = graph.constant(0);
+  SmallVector<Expr> sums(roots.size(), zero);
+  for (unsigned leaf : llvm::filter_to_vector(graph.leavesOf(roots), isInput)) {
+    // Where no branch that is taken reads an input, that may be NaN.
+    bool isCertain = alwaysReach(roots, graph.leaf(leaf));
+    for (auto [sum, coefficient] : llvm::zip_equal(
+             sums, algebra::partialDerivatives(graph, roots, leaf))) {
+      Expr input = graph.leaf(leaf);
+      if (!isCertain)
+        input = graph.select(graph.apply(Fn::Equal, {coefficient, zero}), zero,
+                             input);
+      sum = graph.add(sum, graph.mul(coefficient, input));
+    }
+  }
   return cutAsWritten(sums, points);
 }

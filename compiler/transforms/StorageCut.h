@@ -18,7 +18,9 @@ enum class Varies : uint8_t {
   /// Data that differs at each point of each element.
   ByData = 4,
   ByInput = 8,
-  LLVM_MARK_AS_BITMASK_ENUM(ByInput)
+  /// With `ByElement`: whether a face is in an integral, and on which side.
+  BySide = 16,
+  LLVM_MARK_AS_BITMASK_ENUM(BySide)
 };
 LLVM_ENABLE_BITMASK_ENUMS_IN_NAMESPACE();
 
@@ -44,8 +46,9 @@ class CutPlanner {
 public:
   CutPlanner(PointwiseGraph &graph,
              llvm::function_ref<Varies(mlir::Value)> classify,
-             double flopsPerValue)
-      : graph(graph), classify(classify), flopsPerValue(flopsPerValue) {}
+             double flopsPerValue, bool single)
+      : graph(graph), classify(classify), flopsPerValue(flopsPerValue),
+        single(single) {}
 
   StorageCut cutAsWritten(llvm::ArrayRef<algebra::Expr> roots, int64_t points);
 
@@ -54,7 +57,10 @@ public:
                                             int64_t points);
 
 private:
-  /// A node as (what all points and elements share) * (the rest).
+  /// A node as (what all points and elements share) * (the rest). The two must
+  /// not leave the range of floating point where the node itself does not, as
+  /// k^16 and k0^-16 would. So the first is one factor as it was written, times
+  /// a moderate number; in f32, only that number.
   struct Label {
     Varies varies = Varies::None;
     algebra::Expr uniform = 0;
@@ -63,6 +69,13 @@ private:
 
   void label(llvm::ArrayRef<algebra::Expr> roots);
   Label factorize(algebra::Expr expr, Varies varies);
+  Label factorizeProduct(algebra::Expr expr, Varies varies);
+  bool isModerate(algebra::Expr factor) const;
+  bool isFaceMask(algebra::Expr condition) const;
+  bool isChoice(algebra::Expr expr) const;
+  /// Whether some root uses the leaf, whichever branches it takes.
+  bool alwaysReach(llvm::ArrayRef<algebra::Expr> roots,
+                   algebra::Expr leaf) const;
   bool has(algebra::Expr expr, Varies flags) const {
     return (labels.at(expr).varies & flags) != Varies::None;
   }
@@ -71,6 +84,7 @@ private:
   PointwiseGraph &graph;
   llvm::function_ref<Varies(mlir::Value)> classify;
   double flopsPerValue;
+  bool single;
   llvm::DenseMap<algebra::Expr, Label> labels;
 };
 

@@ -7,6 +7,10 @@
 
 namespace nekc::nir {
 
+/// Marks a kernel whose last sweeps would lose digits if they were multiplied
+/// into the tables before them.
+inline constexpr llvm::StringLiteral kKeepsOrderAttr = "nir.keeps_order";
+
 /// Erases operations that have no effects and no users.
 void eraseDeadOperations(mlir::Operation *root);
 

@@ -1,6 +1,7 @@
 // The graph's rewrites and derivatives, against plain arithmetic.
 
 #include "algebra/Calculus.h"
+#include "algebra/Fingerprint.h"
 
 #include <gtest/gtest.h>
 
@@ -32,8 +33,9 @@ protected:
   bool isLinearInAAndB(Expr f) const {
     return isLinear(graph, f, [](unsigned leaf) { return leaf < 2; });
   }
-  bool haveOneFingerprint(Expr f, Expr g) const {
-    std::vector<uint64_t> both = fingerprints(graph, {f, g});
+  bool haveOneFingerprint(Expr f, Expr g,
+                          Equality equality = Equality::Rational) const {
+    std::vector<uint64_t> both = fingerprints(graph, {f, g}, equality);
     return both[0] == both[1];
   }
 
@@ -163,6 +165,29 @@ TEST_F(Algebra, FingerprintsSeeThroughRearrangement) {
   EXPECT_FALSE(haveOneFingerprint(a, graph.mul(number(0x1p61), a)));
   EXPECT_FALSE(
       haveOneFingerprint(graph.apply(Op::Sin, {a}), graph.apply(Op::Cos, {a})));
+}
+
+TEST_F(Algebra, TermwiseFingerprintsCancelNothing) {
+  auto areAlike = [&](Expr f, Expr g) {
+    return haveOneFingerprint(f, g, Equality::Termwise);
+  };
+  EXPECT_TRUE(areAlike(
+      graph.mul(graph.sub(a, b), graph.div(c, a)),
+      graph.div(graph.sub(graph.mul(c, b), graph.mul(a, c)), graph.neg(a))));
+  EXPECT_FALSE(areAlike(graph.sub(graph.add(a, b), b), a));
+  EXPECT_FALSE(areAlike(graph.div(graph.mul(a, b), b), a));
+  EXPECT_FALSE(
+      areAlike(pow(graph.div(a, b), 4), graph.div(pow(a, 4), pow(b, 4))));
+  EXPECT_FALSE(areAlike(
+      graph.select(less(a, b), graph.mul(a, c), graph.mul(c, graph.neg(a))),
+      graph.mul(a, c)));
+}
+
+TEST_F(Algebra, MinAndMaxOfNaNAreNaN) {
+  for (Op op : {Op::Min, Op::Max}) {
+    EXPECT_TRUE(std::isnan(compute(op, {1, NAN})));
+    EXPECT_TRUE(std::isnan(compute(op, {NAN, 1})));
+  }
 }
 
 TEST_F(Algebra, SubstitutionStopsAtWhatItReplaces) {

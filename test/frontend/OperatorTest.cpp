@@ -2,7 +2,7 @@
 
 #include "OneElement.h"
 
-#include "algebra/Calculus.h"
+#include "algebra/Fingerprint.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

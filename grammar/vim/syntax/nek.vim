@@ -17,8 +17,8 @@ syntax keyword nekFunction inverse_mass jump lagrange log log10 log1p log2 matri
 syntax keyword nekFunction modified nektar norm orthogonal outer plus pow select sign sin sinh skew
 syntax keyword nekFunction sqrt sym tan tanh tr transpose
 
-syntax keyword nekValue I affine auto dS dim ds dx element elementwise equispaced gmsh h hex n
-syntax keyword nekValue pi points prism pyr quad seg tet tri x
+syntax keyword nekValue I affine area auto dS dim ds dx element elementwise equispaced gmsh h
+syntax keyword nekValue hex n pi points prism pyr quad seg tet tri volume x
 
 syntax match nekKey /\<\%(geometry\|layout\|quadrature\|shape\)\ze\s*==\@!/
 syntax match nekNumber /\%(\<\d\+\.\?\d*\|\.\d\+\)\%([eE][+-]\?\d\+\)\?/
