@@ -1,15 +1,17 @@
-"""Random forms against the dense evaluation, and against identities that need no reference.
+"""Random forms against the dense evaluation, identities that need no reference, and `-O0`.
 
 NEKC_SEEDS=100:400 runs that range of seeds.
 """
 
 import os
 
+import extreme_forms
 import numpy as np
 import pytest
 from meshes import cells_for
 from nek import LONG, Context, assert_close, nekc
 from random_forms import Case
+from simulator import target
 
 SEEDS = range(*map(int, os.environ.get("NEKC_SEEDS", "0:300" if LONG else "0:10").split(":")))
 COUNT = 12  # A multiple of every interleaving, so that there is no padding.
@@ -72,3 +74,18 @@ def test_seed(build, rng, tmp_path, seed):
     path.write_text(case.source)
     nekc("check", path, *case.options)
     check_identities(open_context(build(path, *case.options), case, rng), case, rng)
+
+
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+def test_extreme_values(build, rng, seed):
+    case = extreme_forms.Case(seed)
+    print(case.source)
+    plain = case.fill(Context(build(case.source, "-O0")))
+    x = case.scales["w"] * rng.uniform(-1, 1, plain.space_size("V"))
+    inputs = {"residual": (), "jacobian": x, "jacobi": ()}
+    for cut in ["auto", "recompute", "written", "coefficients"]:
+        options = ("--cut", cut, "--precision", case.precision, *target(case.device))
+        context = case.fill(Context(build(case.source, *options), case.device))
+        for name, u in inputs.items():
+            tolerance = 1e-11 if case.precision == "f64" else 1e-5
+            assert_close(context.apply(name, u), plain.apply(name, u), tolerance, f"{name}, {cut}")
