@@ -18,6 +18,7 @@ nekc_library(nekc-driver
   Cpu.cpp
   Depfile.cpp
   Descriptor.cpp
+  Divisions.cpp
   Errors.cpp
   Explain.cpp
   Fortran.cpp
@@ -34,6 +35,7 @@ nekc_library(nekc-driver
   OutputFiles.cpp
   Ptx.cpp
   RegisterUse.cpp
+  Symmetry.cpp
   Targets.cpp
   Toolkit.cpp
   TuningFile.cpp

@@ -3,8 +3,11 @@
 #include "driver/Descriptor.h"
 
 #include "algebra/Calculus.h"
+#include "driver/Divisions.h"
+#include "driver/Symmetry.h"
 #include "element/Face.h"
 #include "element/Sharing.h"
+#include "irgen/Samples.h"
 #include "nek_module.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -97,7 +100,7 @@ class DescriptorBuilder {
 public:
   DescriptorBuilder(const Abi &abi, llvm::Module &module)
       : abi(abi), program(abi.program), module(module),
-        context(module.getContext()) {}
+        context(module.getContext()), symmetries(findSymmetries(program)) {}
 
   /// `next` is the next variant's descriptor, or null.
   llvm::GlobalVariable *build(Constant *next);
@@ -108,9 +111,10 @@ private:
   Record<nek_kernels> describeKernels(Target target, size_t op, size_t part);
   Record<nek_face> describeFace(ArrayRef<int> vertices);
   Record<nek_face_set> describeFaceSet(const FaceSet &set);
-  Record<nek_exchange> describeExchange(const Exchange &exchange);
+  Record<nek_exchange> describeExchange(size_t index);
   Record<nek_sharing> describeSharing(const std::optional<Element> &element);
   Record<nek_cell> describeCell(const Element &geometry);
+  Record<nek_samples> describeSamples(const Block &block);
   Record<nek_block> describeBlock(size_t index);
   Record<nek_function> describeFunction(const Function &function);
   Record<nek_param> describeParam(const Param &param);
@@ -154,6 +158,7 @@ private:
   llvm::Module &module;
   llvm::LLVMContext &context;
   Layouts layouts;
+  Symmetries symmetries;
 };
 
 } // namespace
@@ -211,14 +216,15 @@ Record<nek_face_set> DescriptorBuilder::describeFaceSet(const FaceSet &set) {
       .point(&nek_face_set::neighbours, integers(set.neighbours));
 }
 
-Record<nek_exchange>
-DescriptorBuilder::describeExchange(const Exchange &exchange) {
+Record<nek_exchange> DescriptorBuilder::describeExchange(size_t index) {
+  const Exchange &exchange = program.exchanges[index];
   Table points = vertexWeights(exchange.rule);
   return Record<nek_exchange>(context)
       .set(&nek_exchange::n_components, exchange.components)
       .set(&nek_exchange::n_vertices, points.columns)
       .set(&nek_exchange::n_points, points.rows)
-      .point(&nek_exchange::points, numbers(points.values));
+      .point(&nek_exchange::points, numbers(points.values))
+      .set(&nek_exchange::is_position, symmetries.positions.contains(index));
 }
 
 Record<nek_sharing>
@@ -263,7 +269,11 @@ Record<nek_cell> DescriptorBuilder::describeCell(const Element &geometry) {
   std::vector<int32_t> allTurns;
   for (const std::vector<int> &turn : turns(geometry))
     llvm::append_range(allTurns, turn);
+  std::vector<double> allNodes;
+  for (const Point &node : nodes(geometry))
+    llvm::append_range(allNodes, ArrayRef(node).take_front(program.dim));
   return Record<nek_cell>(context)
+      .point(&nek_cell::nodes, numbers(allNodes))
       .set(&nek_cell::n_vertices, vertexNodes.size())
       .point(&nek_cell::vertex_nodes, integers(vertexNodes))
       .set(&nek_cell::n_edges, allEdges.size())
@@ -272,6 +282,20 @@ Record<nek_cell> DescriptorBuilder::describeCell(const Element &geometry) {
                      [&](size_t i) { return describeFace(allEdges[i]); }))
       .set(&nek_cell::n_turns, allTurns.size() / dofCount(geometry))
       .point(&nek_cell::turns, numbers(allTurns));
+}
+
+Record<nek_samples> DescriptorBuilder::describeSamples(const Block &block) {
+  auto [rule, isExact] = jacobianSamples(program, block);
+  std::vector<int> counts;
+  std::vector<double> all;
+  for (int direction = 0; rule && direction < program.dim; ++direction) {
+    counts.push_back(rule->counts[direction]);
+    llvm::append_range(all, points(*rule, direction));
+  }
+  return Record<nek_samples>(context)
+      .point(&nek_samples::counts, integers(counts))
+      .point(&nek_samples::points, numbers(all))
+      .set(&nek_samples::is_exact, isExact);
 }
 
 Record<nek_block> DescriptorBuilder::describeBlock(size_t index) {
@@ -302,6 +326,7 @@ Record<nek_block> DescriptorBuilder::describeBlock(size_t index) {
              records(program.spaces.size(), describeElement))
       .nest(&nek_block::jacobian, describeKernel(jacobian))
       .set(&nek_block::n_samples, jacobian ? jacobian->storedValues : 0)
+      .nest(&nek_block::samples, describeSamples(block))
       .nest(&nek_block::cell, describeCell(block.geometry))
       .set(&nek_block::n_faces, faces(block.shape).size())
       .point(&nek_block::faces,
@@ -347,6 +372,7 @@ Record<nek_part> DescriptorBuilder::describePart(size_t op, size_t index) {
       .set(&nek_part::block, part.block)
       .set(&nek_part::stage, part.stage)
       .set(&nek_part::selection, part.selection.value_or(-1))
+      .set(&nek_part::division, divisionOf(program, part))
       .nest(&nek_part::cpu, describeKernels(Target::Cpu, op, index))
       .nest(&nek_part::gpu, describeKernels(Target::Cuda, op, index));
 }
@@ -403,6 +429,7 @@ Record<nek_operator> DescriptorBuilder::describeOperator(size_t index) {
       .set(&nek_operator::is_hidden, op.hidden)
       .set(&nek_operator::inverse_mass, op.inverseMass)
       .set(&nek_operator::is_linear, isLinear(program, op))
+      .set(&nek_operator::rotations, symmetries.rotations[index])
       .set(&nek_operator::n_parts, op.parts.size())
       .point(&nek_operator::parts, records(op.parts.size(), [&](size_t i) {
         return describePart(index, i);
@@ -465,9 +492,8 @@ llvm::GlobalVariable *DescriptorBuilder::build(Constant *next) {
                      }))
       .set(&nek_module::n_exchanges, program.exchanges.size())
       .point(&nek_module::exchanges,
-             records(program.exchanges.size(), [&](size_t i) {
-               return describeExchange(program.exchanges[i]);
-             }));
+             records(program.exchanges.size(),
+                     [&](size_t i) { return describeExchange(i); }));
   if (!abi.gpus.empty())
     describeImage(record);
   if (next)

@@ -281,7 +281,7 @@ private:
         Integral written = {
             onFace(program.exchanges[exchange].rule, shape, face), false, {}};
         for (auto [component, value] : llvm::enumerate(
-                 writer.pullBack.values(source.symbols, traces, site)))
+                 writer.pullBack.traces(source.symbols, traces, site)))
           written.terms.push_back(
               {exchange, static_cast<int>(component), kValue, value});
         partOf(writer.block,

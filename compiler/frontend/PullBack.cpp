@@ -237,6 +237,23 @@ std::vector<Expr> PullBack::values(const Symbols &symbols,
                         [&](Symbol symbol) { return translate(symbol, site); });
 }
 
+std::vector<Expr> PullBack::traces(const Symbols &symbols,
+                                   llvm::ArrayRef<Expr> roots,
+                                   const Site &site) {
+  std::vector<Expr> plain = values(symbols, roots, site);
+  if (hasConstantJacobian(block()))
+    return plain;
+  Expr area = faceOf(site.rule).area, zero = graph.constant(0);
+  return substitute(graph, plain, [&](Expr expr) -> std::optional<Expr> {
+    if (graph[expr].op != Op::Div)
+      return std::nullopt;
+    Expr divisor = graph[expr].operands[1];
+    if (divisor != det && divisor != area)
+      return std::nullopt;
+    return graph.select(graph.apply(Op::Equal, {divisor, zero}), zero, expr);
+  });
+}
+
 //===----------------------------------------------------------------------===//
 // Terms
 //===----------------------------------------------------------------------===//

@@ -35,6 +35,11 @@ public:
   std::vector<Expr> values(const Symbols &symbols, llvm::ArrayRef<Expr> roots,
                            const Site &site);
 
+  /// Values on a face, which stay finite where it is collapsed. Such a face is
+  /// in no integral, but its traces are still multiplied by zeros.
+  std::vector<Expr> traces(const Symbols &symbols, llvm::ArrayRef<Expr> roots,
+                           const Site &site);
+
   /// For a sum over the points without weights.
   std::vector<Term> sampled(const Symbols &symbols, llvm::ArrayRef<Term> terms,
                             const Site &site);

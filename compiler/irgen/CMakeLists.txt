@@ -1,2 +1,2 @@
 nekc_mlir_library(nekc-irgen BlockBuilder.cpp IRGen.cpp KernelBuilder.cpp
-  LINK nekc-dialect)
+  Samples.cpp LINK nekc-dialect)

@@ -2,6 +2,7 @@
 
 #include "dialect/Tables.h"
 #include "element/Face.h"
+#include "irgen/Samples.h"
 
 using namespace nekc;
 using namespace nekc::nir;
@@ -376,19 +377,7 @@ void KernelBuilder::buildApply(const Operator &op, const Operator::Part &part) {
 }
 
 void KernelBuilder::buildJacobian() {
-  // The samples include the vertices, where cells fold first.
-  std::optional<Rule> samples;
-  for (Expr expr : program.graph.reachable(block.jacobianDeterminant)) {
-    const algebra::Node &node = program.graph[expr];
-    if (node.op != algebra::Op::Leaf ||
-        program.leaves[node.leaf].kind != Leaf::Kind::Coordinate)
-      continue;
-    samples = Rule{block.shape, PointFamily::Lobatto};
-    for (int direction : llvm::seq(program.dim)) {
-      int degree = block.geometry.degrees[direction];
-      samples->counts[direction] = std::min(2 * degree + 1, degree + 4);
-    }
-  }
+  std::optional<Rule> samples = jacobianSamples(program, block).rule;
   scatterPlain(buildValues(block.jacobianDeterminant, samples)[0], 0);
   info.storedValues = samples ? pointCount(*samples) : 1;
   finish();

@@ -13,7 +13,7 @@
 extern "C" {
 #endif
 
-#define NEK_ABI_VERSION 3
+#define NEK_ABI_VERSION 4
 
 /* Scratch and stored data start at a multiple of this many bytes. */
 #define NEK_ALIGNMENT 64
@@ -147,7 +147,16 @@ typedef struct nek_cell {
      element had at turns[turn * n_nodes + i]. */
   int64_t n_turns;
   const int32_t *turns;
+  const double *nodes; /* the geometry's, on the cell: [n_nodes][dim] */
 } nek_cell;
+
+/* Where det J is sampled: a product of points in the cube [-1, 1]^dim, the
+   first direction fastest. Cells with triangles are that cube, collapsed. */
+typedef struct nek_samples {
+  const int64_t *counts; /* [dim]; null where det J is constant */
+  const double *points;  /* each direction's in turn, ascending */
+  int64_t is_exact;      /* 1 if det J is the polynomial through the samples */
+} nek_samples;
 
 typedef struct nek_block {
   const char *name;
@@ -163,6 +172,7 @@ typedef struct nek_block {
   int64_t n_faces;
   const nek_face *faces;
   nek_cell cell;
+  nek_samples samples;
 } nek_block;
 
 typedef enum nek_face_kind {
@@ -191,6 +201,9 @@ typedef struct nek_exchange {
   /* [point][vertex]: each point as a mean of the face's vertices. Every
      symmetry of the face maps the set of points to itself. */
   const double *points;
+  /* 1 if an element is its own neighbour across a rotational period. The values
+     then follow from x alone, which the rotation takes to the element's own. */
+  int64_t is_position;
 } nek_exchange;
 
 /* An adjoint reads test functions and writes trial functions. A share is a
@@ -231,6 +244,13 @@ typedef enum nek_stage {
   NEK_STAGE_OUTPUT
 } nek_stage;
 
+/* Where on a cell's rim a kernel divides by det J, or by a face's measure. */
+typedef enum nek_division {
+  NEK_DIVIDES_INSIDE,   /* nowhere */
+  NEK_DIVIDES_ON_FACES, /* inside the faces */
+  NEK_DIVIDES_ANYWHERE  /* on edges and at vertices too */
+} nek_division;
+
 /* A piece of an operator on one block. A target that the module lacks has no
    kernels. */
 typedef struct nek_part {
@@ -243,6 +263,7 @@ typedef struct nek_part {
   int64_t selection;
   nek_kernels cpu;
   nek_kernels gpu;
+  int64_t division; /* a nek_division */
 } nek_part;
 
 /* What an operator's kernels write. */
@@ -260,6 +281,8 @@ typedef enum nek_result {
      for each entry of each matrix. */
   NEK_RESULT_MATRIX
 } nek_result;
+
+#define NEK_ALL_ROTATIONS (-1)
 
 typedef struct nek_operator {
   const char *name;
@@ -280,6 +303,9 @@ typedef struct nek_operator {
      of x, and else 0. That side's spaces must have no map. */
   int64_t inverse_mass;
   int64_t is_linear; /* 1 if it has inputs, and y is linear in them */
+  /* The rotations between periodic faces under which `dS` is right: all, or
+     those about coordinate axis k where bit k is set. The plane's axis is 2. */
+  int64_t rotations;
 } nek_operator;
 
 /* The built-in spaces come first. */
