@@ -17,6 +17,7 @@ add_library(nek SHARED
   src/CudaDevice.cpp
   src/CudaDriver.cpp
   src/Curve.cpp
+  src/Determinant.cpp
   src/Device.cpp
   src/Exchanges.cpp
   src/FaceSet.cpp
@@ -26,9 +27,11 @@ add_library(nek SHARED
   src/Mesh.cpp
   src/MeshApi.cpp
   src/Module.cpp
+  src/Motion.cpp
   src/Numbering.cpp
   src/Overlap.cpp
   src/Part.cpp
+  src/Patches.cpp
   src/Pattern.cpp
   src/Periodic.cpp
   src/Plan.cpp
@@ -41,6 +44,7 @@ add_library(nek SHARED
   src/Shares.cpp
   src/Stages.cpp
   src/State.cpp
+  src/Suitability.cpp
   src/Team.cpp
   src/Turns.cpp)
 target_include_directories(nek PUBLIC

@@ -61,10 +61,12 @@ int nek_set_block(nek_context *context, const char *block, int64_t elements,
     requireArray(coordinates, "coordinates", count, elements * each, "block `",
                  block, "` is given ", elements, " elements of ",
                  declared.n_nodes, " nodes in ", module.dim, " dimensions");
-    checkElements(context->state, declared, coordinates, elements);
+    std::vector<CellForm> forms =
+        checkElements(context->state, declared, coordinates, elements);
     std::span given = view(coordinates, count);
     std::vector<double> turned = context->state.mesh.turned(index, given);
     context->state.setBlock(index, elements, turned.empty() ? given : turned);
+    context->state.mesh.setForms(index, std::move(forms));
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "Error.h"
 #include "Groups.h"
+#include "Motion.h"
 #include "State.h"
 
 #include <bit>
@@ -22,9 +23,16 @@ Connectivity::Connectivity(const State &state,
                            std::span<const BlockVertices> blocks)
     : cells(state.module, blocks), faces(cells, EntityKind::Face) {
   Positions positions(state, cells);
-  findRepeated(positions);
-  linkToFirst(faces, positions);
   const Entities &all = faces.entities;
+  findOutwardSigns();
+  findRepeated(positions);
+  hasPinches = positions.hasPinches();
+  if (hasPinches)
+    all.forEach([&](Entity face, const Vertices &) {
+      if (positions.isCollapsed(all, face))
+        collapsed.push_back(face);
+    });
+  linkToFirst(faces, positions);
   all.forEach([&](Entity face, const Vertices &) {
     Link link = faces[face];
     if (link.target == face)
@@ -35,9 +43,58 @@ Connectivity::Connectivity(const State &state,
            " and of ", cells.describe(faces[link.target].target.cell()));
     faces.pair(face, link);
   });
+  checkCurves(faces, positions);
   if (!repeated.empty())
     pairPeriodicFaces(*this, positions);
-  checkConformity(faces, positions);
+  checkConformity(*this, positions);
+  checkFolds(*this, positions);
+}
+
+void Connectivity::findOutwardSigns() {
+  const int64_t dim = cells.module.dim;
+  for (const nek_block &block :
+       view(cells.module.blocks, cells.module.n_blocks)) {
+    auto at = [&](int64_t vertex) {
+      return toVector(block.cell.nodes + block.cell.vertex_nodes[vertex] * dim,
+                      dim);
+    };
+    std::array<int, 6> &signs = outwardSigns.emplace_back();
+    for (int64_t index = 0; index < block.n_faces; ++index) {
+      const nek_face &face = block.faces[index];
+      Outline outline = {.size = static_cast<int>(face.n_vertices)};
+      for (int i = 0; i < outline.size; ++i)
+        outline.points[i] = at(face.vertices[i]);
+      double height = 0;
+      for (int64_t vertex = 0; vertex < block.cell.n_vertices; ++vertex)
+        height += dot(at(vertex) - outline.points[0], outline.normal());
+      signs[index] = height < 0 ? 1 : -1;
+    }
+  }
+}
+
+int Connectivity::outwardSign(Entity face, const Positions &positions) const {
+  const int sign = outwardSigns[cells.blockOf(face.cell())][face.index()];
+  return positions.formOf(face.cell()).isMirrored ? -sign : sign;
+}
+
+bool Connectivity::areOpposite(Entity face, Link link,
+                               const Positions &positions) const {
+  // Each bit of an orientation is a reflection, but that a triangle's upper
+  // bits rotate it.
+  const auto bits = static_cast<unsigned>(link.orientation);
+  const bool flips =
+      (faces.entities.sizeOf(face) == 3 ? bits : std::popcount(bits)) % 2 == 1;
+  return flips ==
+         (outwardSign(face, positions) == outwardSign(link.target, positions));
+}
+
+bool Connectivity::isRotation(Entity face, Link link,
+                              const Positions &positions) const {
+  const Outline own =
+      positions.of(faces.entities, face).oriented(link.orientation);
+  const Outline other = positions.of(faces.entities, link.target);
+  return areOpposite(face, link, positions) &&
+         Motion(own, other).moves(own, other);
 }
 
 void Connectivity::findRepeated(const Positions &positions) {
@@ -107,15 +164,18 @@ void Connectivity::linkToFirst(Links &links, const Positions &positions) const {
     size_t size = std::bit_ceil(4 * buckets[vertex].size());
     table.resize(std::max(table.size(), size));
     for (Entity entity : buckets[vertex])
-      links.set(entity, findFirst(entity, size - 1));
+      links.set(entity, hasPinches && positions.isCollapsed(all, entity)
+                            ? Link{entity}
+                            : findFirst(entity, size - 1));
   }
 }
 
 Links Connectivity::linkEdges(const Positions &positions) const {
   Links links(cells, EntityKind::Edge);
   linkToFirst(links, positions);
-  if (!repeated.empty())
-    glueEdges(links);
+  checkCurves(links, positions);
+  if (!repeated.empty() || hasPinches)
+    glueEdges(links, positions);
   return links;
 }
 
@@ -141,10 +201,14 @@ static std::optional<Link> edgeOf(const Entities &edges, Cell cell,
   return Link{{cell, found - all.begin()}, a < b ? 0 : 2};
 }
 
-void Connectivity::glueEdges(Links &edges) const {
+void Connectivity::glueEdges(Links &edges, const Positions &positions) const {
+  auto needsGlue = [&](Entity entity, const Vertices &vertices) {
+    return hasRepeated(vertices) ||
+           (hasPinches && positions.formOf(entity.cell()).pinch != Pinch::None);
+  };
   faces.entities.forEach([&](Entity face, const Vertices &vertices) {
     auto [target, orientation] = faces[face];
-    if (target >= face || !hasRepeated(vertices))
+    if (target >= face || !needsGlue(face, vertices))
       return;
     int size = faces.entities.sizeOf(face);
     for (int to = 1; to < size; ++to)
@@ -166,7 +230,7 @@ void Connectivity::glueEdges(Links &edges) const {
       }
   });
   edges.entities.forEach([&](Entity edge, const Vertices &vertices) {
-    if (hasRepeated(vertices))
+    if (needsGlue(edge, vertices))
       edges.set(edge, rootOf(edges, {edge}));
   });
 }

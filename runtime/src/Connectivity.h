@@ -82,6 +82,24 @@ public:
   /// Whether a face and its neighbour differ by a shift at most, so that
   /// vectors on them compare as they are.
   bool isTranslate(Entity face, const Positions &positions) const;
+  /// Whether a rigid motion takes one face to the other, and its cell to the
+  /// other's outside.
+  bool isRotation(Entity face, Link link, const Positions &positions) const;
+
+  /// 1 if the normal of the face's outline points out of its cell, and else -1.
+  int outwardSign(Entity face, const Positions &positions) const;
+  /// Whether the cells are on opposite sides, once the faces are laid on each
+  /// other.
+  bool areOpposite(Entity face, Link link, const Positions &positions) const;
+
+  /// Such a face has no measure. It has no neighbour, and is no boundary.
+  bool isCollapsed(Entity face) const {
+    return std::ranges::binary_search(collapsed, face);
+  }
+  /// Whether a face was no translate of its neighbour when they were paired.
+  bool isTurned(Entity face) const {
+    return std::ranges::binary_search(turned, face);
+  }
 
   /// Calls `visit` on the cell across each of this one's faces that has any.
   /// That may repeat, and may be the cell itself.
@@ -103,16 +121,27 @@ public:
   const Cells cells;
   /// Each face is linked to its neighbour, or to itself if it has none.
   Links faces;
+  /// One side of each periodic pair.
+  std::vector<Entity> seams;
+  /// Ascending: both sides of those that are no translates.
+  std::vector<Entity> turned;
 
 private:
+  void findOutwardSigns();
   void findRepeated(const Positions &positions);
   /// Links each entity to the first that has its numbers and is a translate.
   void linkToFirst(Links &links, const Positions &positions) const;
-  /// Makes the edges of each pair of periodic faces the same.
-  void glueEdges(Links &edges) const;
+  /// Makes the edges of each pair of faces the same, where their numbers and
+  /// shapes cannot: across a period, and where an edge is collapsed.
+  void glueEdges(Links &edges, const Positions &positions) const;
 
   /// By vertex; empty if none is.
   std::vector<bool> repeated;
+  /// Ascending.
+  std::vector<Entity> collapsed;
+  /// [block][face], for a cell that is not mirrored.
+  std::vector<std::array<int, 6>> outwardSigns;
+  bool hasPinches = false;
 };
 
 /// Pairs the periodic faces that are no translates of each other. Fails where
@@ -120,7 +149,13 @@ private:
 void pairPeriodicFaces(Connectivity &mesh, const Positions &positions);
 
 /// Fails if faces without a neighbour cover each other in part.
-void checkConformity(const Links &faces, const Positions &positions);
+void checkConformity(const Connectivity &mesh, const Positions &positions);
+
+/// Fails if two linked entities differ between their vertices.
+void checkCurves(const Links &links, const Positions &positions);
+
+/// Fails if two neighbours lie on the same side of their face.
+void checkFolds(const Connectivity &mesh, const Positions &positions);
 
 } // namespace nek
 

@@ -139,7 +139,9 @@ std::vector<int32_t> Exchanges::mapNeighbours(int64_t index,
     const Link link = links[source];
     const FaceSet *selection = reader.selection();
     if ((selection && selection->sides[element * own.n_faces + face] == 0) ||
-        blocks[cells.blockOf(link.target.cell())].starts.empty())
+        blocks[cells.blockOf(link.target.cell())].starts.empty() ||
+        (declared.is_position != 0 &&
+         state.mesh.connectivity().isTurned(source)))
       return {source};
     return link;
   };
@@ -164,8 +166,11 @@ std::vector<int32_t> Exchanges::mapNeighbours(int64_t index,
 
 Key Exchanges::keyOf(int64_t index, const Region &reader) const {
   Key key = reader.key();
-  append(key, {state.mesh.revision(),
-               firstAlike(state.module, state.module.exchanges[index])});
+  const nek_exchange &declared = state.module.exchanges[index];
+  const bool isOwn =
+      declared.is_position != 0 && !state.mesh.connectivity().turned.empty();
+  append(key, {state.mesh.revision(), firstAlike(state.module, declared),
+               isOwn ? 1 : 0});
   for (const auto &[block, writer] : all.at(index).writers) {
     append(key, writer.region.key());
     append(key, {writer.start, writer.width});

@@ -2,6 +2,7 @@
 
 #include "Geometry.h"
 
+#include "Determinant.h"
 #include "Error.h"
 #include "Module.h"
 #include "Region.h"
@@ -61,19 +62,21 @@ public:
       reject("has a coordinate that is not finite");
   }
 
-  void checkJacobian(std::span<const double> determinants) const {
-    double noise = determinantNoise();
-    bool positive = false, negative = false, vanishes = false;
-    for (double value : determinants) {
-      if (!std::isfinite(value))
-        reject("is too large: its Jacobian determinant overflows");
-      (value > noise ? positive : value < -noise ? negative : vanishes) = true;
-    }
-    if (positive && negative)
+  CellForm checkJacobian(Determinant &determinant,
+                         std::span<const double> samples) const {
+    const Determinant::Signs signs =
+        determinant.signsOf(samples, determinantNoise());
+    if (!signs.isFinite)
+      reject("is too large: its Jacobian determinant overflows");
+    if (signs.positive && signs.negative)
       reject("is tangled: its Jacobian determinant changes sign; check the "
              "order of its nodes, whose first direction runs fastest");
-    if (vanishes)
+    if (signs.vanishesInside)
       reject("is degenerate: its Jacobian determinant vanishes");
+    if (!signs.vanishesOnRim)
+      return {signs.negative};
+    return {signs.negative,
+            signs.zeroFaces > collapsedFaces() ? Pinch::Face : Pinch::Edge};
   }
 
   /// The edges at vertex 0 fix the affine map; other vertices must follow it.
@@ -103,6 +106,13 @@ private:
   [[noreturn]] void reject(const Parts &...parts) const {
     fail(NEK_ERROR_GEOMETRY, "element ", number, " of block `", block.name,
          "` ", parts...);
+  }
+
+  int64_t collapsedFaces() const {
+    return std::ranges::count_if(
+        view(block.faces, block.n_faces), [&](const nek_face &face) {
+          return placeCount(block, dim, nodes.data(), face) < dim;
+        });
   }
 
   Vector offset(int64_t node) const {
@@ -194,9 +204,11 @@ void writeNodes(const State &state, int64_t space, int64_t index,
 }
 
 void checkRange(const nek_module &module, const nek_block &block,
-                const double *coordinates, int64_t begin, int64_t end) {
+                const double *coordinates, int64_t begin, int64_t end,
+                std::span<CellForm> forms) {
   int64_t dim = module.dim, samples = block.n_samples;
   GeometryKernel jacobian(module, block.jacobian);
+  Determinant determinant(block, dim);
   std::vector<double> determinants(std::min(kChunk, end - begin) * samples);
   for (int64_t first = begin; first < end; first += kChunk) {
     int64_t count = std::min(kChunk, end - first);
@@ -206,7 +218,8 @@ void checkRange(const nek_module &module, const nek_block &block,
                  0, count);
     for (int64_t e = 0; e < count; ++e) {
       ElementCheck cell(block, dim, coordinates, first + e);
-      cell.checkJacobian(view(determinants.data() + e * samples, samples));
+      forms[first + e] = cell.checkJacobian(
+          determinant, view(determinants.data() + e * samples, samples));
       if (block.affine_vertices)
         cell.checkAffine();
     }
@@ -215,16 +228,19 @@ void checkRange(const nek_module &module, const nek_block &block,
 
 } // namespace
 
-void checkElements(const State &state, const nek_block &block,
-                   const double *coordinates, int64_t elements) {
+std::vector<CellForm> checkElements(const State &state, const nek_block &block,
+                                    const double *coordinates,
+                                    int64_t elements) {
+  std::vector<CellForm> forms(elements);
   // In whole chunks, so that any number of threads finds the same fault.
   const int64_t work = block.n_nodes * state.module.dim + block.n_samples;
   state.device.team.share(divideUp(elements, kChunk), kChunk * work,
                           [&](int64_t begin, int64_t end) {
                             checkRange(state.module, block, coordinates,
                                        begin * kChunk,
-                                       std::min(end * kChunk, elements));
+                                       std::min(end * kChunk, elements), forms);
                           });
+  return forms;
 }
 
 void nodeCoordinates(const State &state, int64_t space, double *out,

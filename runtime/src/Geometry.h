@@ -9,8 +9,9 @@ namespace nek {
 
 /// Fails, naming the first bad element, unless all have finite coordinates, are
 /// neither degenerate nor tangled, and are affine if the block says so.
-void checkElements(const State &state, const nek_block &block,
-                   const double *coordinates, int64_t elements);
+std::vector<CellForm> checkElements(const State &state, const nek_block &block,
+                                    const double *coordinates,
+                                    int64_t elements);
 
 /// Writes the position of each DoF of a space, [dof][dim].
 void nodeCoordinates(const State &state, int64_t space, double *out,

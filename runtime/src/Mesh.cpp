@@ -9,7 +9,8 @@
 namespace nek {
 
 Mesh::Mesh(State &state)
-    : state(state), blocks(state.module.n_blocks), ghosts(blocks.size()) {}
+    : state(state), blocks(state.module.n_blocks), ghosts(blocks.size()),
+      forms(blocks.size()), built(state.module.n_spaces) {}
 
 void Mesh::touch() noexcept {
   state.restructure();
@@ -27,6 +28,7 @@ void Mesh::unset(int64_t block) noexcept {
   blocks[block] = {};
   ghosts[block] = 0;
   tags.clear();
+  std::ranges::fill(built, BuiltMap());
   forgetConnectivity();
 }
 
@@ -55,8 +57,38 @@ const Connectivity &Mesh::connectivity() const {
           state.module.blocks[block].name,
           "` are not set; call nek_set_vertices, and again whenever its number "
           "of elements changes");
-  known = std::make_unique<const Connectivity>(state, blocks);
+  known = std::make_shared<const Connectivity>(state, blocks);
+  mayFold = false;
   return *known;
+}
+
+void Mesh::setForms(int64_t block, std::vector<CellForm> fresh) noexcept {
+  if (known && fresh != forms[block]) {
+    mayFold = true;
+    // Faces may have collapsed, or opened.
+    if (!std::ranges::equal(fresh, forms[block], {}, &CellForm::pinch,
+                            &CellForm::pinch))
+      forgetConnectivity();
+  }
+  forms[block] = std::move(fresh);
+}
+
+void Mesh::checkMoves() const {
+  if (!mayFold)
+    return;
+  checkFolds(connectivity(), Positions(state, connectivity().cells));
+  mayFold = false;
+}
+
+void Mesh::markBuilt(int64_t space) noexcept {
+  built[space] = {state.revision(), known->seams.empty() ? nullptr : known};
+}
+
+bool Mesh::isBuilt(int64_t space) const {
+  for (int64_t block = 0; block < std::ssize(blocks); ++block)
+    if (state.mapRevision(space, block) > built[space].revision)
+      return false;
+  return built[space].revision > 0;
 }
 
 void Mesh::setGhosts(int64_t block, int64_t count) {
@@ -67,6 +99,10 @@ void Mesh::setGhosts(int64_t block, int64_t count) {
          "`");
   ghosts[block] = count;
   touch();
+}
+
+bool Mesh::hasGhosts() const {
+  return std::ranges::any_of(ghosts, [](int64_t count) { return count > 0; });
 }
 
 bool Mesh::isGhost(Cell cell) const {
@@ -145,7 +181,10 @@ std::vector<Entity> Mesh::findFaces(const char *name, const Tag &tag) const {
         std::ranges::equal_range(wanted, sorted(vertices), {}, &Wanted::key);
     if (rows.empty())
       return;
-    rows.front().found += faces[face].target >= face;
+    // Any number of faces may be collapsed to one edge or vertex.
+    int64_t &found = rows.front().found;
+    found += connectivity().isCollapsed(face) ? found == 0
+                                              : faces[face].target >= face;
     result.push_back(face);
   });
   for (auto row = wanted.begin(); row != wanted.end();) {

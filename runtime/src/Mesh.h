@@ -23,6 +23,10 @@ public:
   void setGhosts(int64_t block, int64_t count);
   void setTag(const char *name, int64_t faceCount, const int64_t *vertices,
               int64_t count);
+  /// For the coordinates that the block has just been given.
+  void setForms(int64_t block, std::vector<CellForm> fresh) noexcept;
+  /// Notes that the space's present map follows from the connectivity.
+  void markBuilt(int64_t space) noexcept;
   /// Turns elements until their collapsed vertices agree.
   void orient();
   /// For a block whose number of elements has changed.
@@ -41,12 +45,27 @@ public:
   /// The block's last so many elements are ghosts.
   int64_t ghostCount(int64_t block) const { return ghosts[block]; }
   bool isGhost(Cell cell) const;
+  bool hasGhosts() const;
+
+  std::span<const CellForm> formsOf(int64_t block) const {
+    return forms[block];
+  }
+  /// Fails if the mesh has moved so that two neighbours overlap.
+  void checkMoves() const;
+  /// Whether the space's map is the one that libnek built.
+  bool isBuilt(int64_t space) const;
+  /// What that map was built from, if it has periodic faces; else null.
+  const Connectivity *periodsOf(int64_t space) const {
+    return built[space].periods.get();
+  }
 
   /// It needs the vertices of all blocks, and lasts until one of those changes.
   const Connectivity &connectivity() const;
-  /// Whether a face has no neighbour, and is not a ghost's.
+  /// Whether a face has a measure but no neighbour, and is not a ghost's.
   bool isBoundary(Entity face) const {
-    return !connectivity().faces.isLinked(face) && !isGhost(face.cell());
+    const Connectivity &mesh = connectivity();
+    return !mesh.faces.isLinked(face) && !isGhost(face.cell()) &&
+           !mesh.isCollapsed(face);
   }
   /// Ascending. An interior face is there from both sides.
   std::span<const Entity> taggedFaces(const char *name) const;
@@ -60,6 +79,12 @@ private:
     mutable std::optional<std::vector<Entity>> faces;
   };
 
+  struct BuiltMap {
+    /// The state's, just after it was built; 0 for never.
+    Revision revision = 0;
+    std::shared_ptr<const Connectivity> periods;
+  };
+
   std::vector<Entity> findFaces(const char *name, const Tag &tag) const;
   void requireNothingOn(int64_t block) const;
   void forgetConnectivity() noexcept;
@@ -69,9 +94,14 @@ private:
   /// By block.
   std::vector<BlockVertices> blocks;
   std::vector<int64_t> ghosts;
+  std::vector<std::vector<CellForm>> forms;
+  /// By space.
+  std::vector<BuiltMap> built;
   std::map<std::string, Tag, std::less<>> tags;
   Revision changedAt = 0;
-  mutable std::unique_ptr<const Connectivity> known;
+  mutable std::shared_ptr<const Connectivity> known;
+  /// Whether an element has been mirrored since the neighbours were checked.
+  mutable bool mayFold = false;
 };
 
 } // namespace nek

@@ -3,6 +3,7 @@
 #include "Numbering.h"
 
 #include "Error.h"
+#include "Suitability.h"
 
 #include <tuple>
 #include <utility>
@@ -278,9 +279,25 @@ void MapBuilder::numberBlock(int64_t block) {
     maps[block].signs = {};
 }
 
+/// The one with the fewest components; null if the space has none.
+static const nek_function *simplestIn(const nek_module &module, int64_t space) {
+  const nek_function *simplest = nullptr;
+  for (const nek_function &function :
+       view(module.functions, module.n_functions))
+    if (function.space == space && function.role != NEK_SHARE &&
+        (!simplest || function.n_components < simplest->n_components))
+      simplest = &function;
+  return simplest;
+}
+
 void buildMap(State &state, int64_t space) {
   auto [maps, dofs] = MapBuilder(state, space).take();
+  state.mesh.checkMoves();
+  // A map that suits some of the functions fails only the others' operators.
+  if (const nek_function *function = simplestIn(state.module, space))
+    checkComponents(state, state.mesh.connectivity(), *function);
   state.setMaps(space, maps, dofs);
+  state.mesh.markBuilt(space);
 }
 
 /// By face: the local DoFs inside it, and inside its edges and vertices.

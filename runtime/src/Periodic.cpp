@@ -1,53 +1,21 @@
 // Faces that have the same vertex numbers, but are no translates of each other.
 //
-// They are different faces where a mesh has two elements across a period, and
-// one face where its period is a rotation.
+// They are one face where the period is a rotation. They are different faces
+// where the mesh has one or two elements across a period, so that the copies of
+// a vertex are close together.
 
 #include "Connectivity.h"
 
 #include "Error.h"
 #include "Groups.h"
+#include "Motion.h"
 
 namespace nek {
 
 namespace {
 
-/// The proper rigid motion that takes one outline to another.
-class Motion {
-public:
-  Motion(const Outline &from, const Outline &to) : from(from), to(to) {}
-
-  bool moves(const Outline &a, const Outline &b) const {
-    for (int i = 0; i < a.size; ++i) {
-      Vector x = from.locate(a.points[i]), y = to.locate(b.points[i]);
-      if (norm(x - y) > a.tolerance() + kSlack * norm(x))
-        return false;
-    }
-    return true;
-  }
-
-private:
-  /// In the distance from the outline, which magnifies its errors.
-  static constexpr double kSlack = 1e-6;
-
-  struct Frame {
-    explicit Frame(const Outline &outline)
-        : origin(outline.points[0]), along(unit(outline.points[1] - origin)),
-          normal(outline.size > 2
-                     ? unit(cross(along, outline.points[2] - origin))
-                     : Vector{0, 0, 1}) {}
-
-    Vector locate(const Vector &point) const {
-      Vector offset = point - origin;
-      return {dot(offset, along), dot(offset, cross(normal, along)),
-              dot(offset, normal)};
-    }
-
-    Vector origin, along, normal;
-  };
-
-  Frame from, to;
-};
+/// Bounds the work where every pair has a period of its own.
+constexpr size_t kMaxPeriods = 16;
 
 class Seams {
 public:
@@ -65,24 +33,32 @@ private:
     auto operator<=>(const Member &) const = default;
   };
 
+  /// The faces that have one set of numbers.
+  using Group = std::span<const Member>;
+
   struct Pair {
     Entity source;
     Link link;
   };
 
-  uint32_t cornerOf(Entity face, int vertex) const {
-    return corners.slot({face.cell(), faces.local(face).vertices[vertex]});
+  Entity cornerOf(Entity face, int vertex) const {
+    return {face.cell(), faces.local(face).vertices[vertex]};
   }
   std::array<Outline, 2> outlinesOf(const Pair &pair) const {
     return {positions.of(faces, pair.source).oriented(pair.link.orientation),
             positions.of(faces, pair.link.target)};
   }
 
-  void joinCorners(const Pair &pair);
+  void join(const Pair &pair);
   void addTranslation(const Pair &pair);
+  void addTurned(const Pair &pair);
+  bool isKnownRotation(const Pair &pair) const;
+  bool areCopies(Entity a, Entity b, double slack);
   bool differByPeriods(Entity a, Entity b);
-  void judge(std::span<const Member> group);
-  void checkTouching() const;
+  bool touch(Entity a, Entity b) const;
+  std::optional<Pair> findPairApart(Entity face, Group group);
+  void pairOnAxis(Entity face, Group group);
+  void checkDistinct(Entity face, Group group);
   void checkRepeatsInCells();
   [[noreturn]] void refuse(Entity a, Entity b) const;
 
@@ -92,9 +68,10 @@ private:
   Entities corners;
   /// The corners that paired faces make the same.
   DisjointSets copies;
+  /// The least distance between the copies of a vertex.
   double shortestPeriod = std::numeric_limits<double>::infinity();
-  /// Pairs that are no translates, by whether they have a point in common.
-  std::vector<Pair> apart, touching;
+  std::vector<Vector> shifts;
+  std::vector<Motion> rotations;
 };
 
 } // namespace
@@ -104,35 +81,85 @@ void Seams::refuse(Entity a, Entity b) const {
        mesh.cells.describe(b.cell()),
        " have the same vertex numbers but not the same shape; check that the "
        "numbers are in the order of the coordinates, and that a period that is "
-       "no translation has at least three elements across");
+       "neither a translation nor a rotation has at least three elements "
+       "across");
 }
 
-void Seams::joinCorners(const Pair &pair) {
+void Seams::join(const Pair &pair) {
   auto [target, orientation] = pair.link;
-  for (int i = 0, size = faces.sizeOf(target); i < size; ++i)
+  auto [own, other] = outlinesOf(pair);
+  const double slack = own.tolerance();
+  for (int i = 0; i < own.size; ++i) {
     copies.join(
-        cornerOf(target, i),
-        cornerOf(pair.source, nek_oriented_vertex(size, orientation, i)));
+        corners.slot(cornerOf(target, i)),
+        corners.slot(cornerOf(pair.source,
+                              nek_oriented_vertex(own.size, orientation, i))));
+    if (double distance = norm(own.points[i] - other.points[i]);
+        distance > slack)
+      shortestPeriod = std::min(shortestPeriod, distance);
+  }
 }
 
 void Seams::addTranslation(const Pair &pair) {
-  joinCorners(pair);
+  join(pair);
   auto [own, other] = outlinesOf(pair);
-  if (double shift = norm(own.points[0] - other.points[0]);
-      shift > own.tolerance())
-    shortestPeriod = std::min(shortestPeriod, shift);
+  const Vector shift = own.points[0] - other.points[0];
+  const double slack = own.tolerance();
+  if (norm(shift) <= slack)
+    return;
+  mesh.seams.push_back(pair.source);
+  if (shifts.size() < kMaxPeriods &&
+      std::ranges::none_of(shifts, [&](const Vector &known) {
+        return std::min(norm(shift - known), norm(shift + known)) <= slack;
+      }))
+    shifts.push_back(shift);
 }
 
-/// Whether translations take each vertex of one face to that of the other, and
+void Seams::addTurned(const Pair &pair) {
+  mesh.faces.pair(pair.source, pair.link);
+  mesh.seams.push_back(pair.source);
+  mesh.turned.insert(mesh.turned.end(), {pair.source, pair.link.target});
+  join(pair);
+  if (rotations.size() < kMaxPeriods && !isKnownRotation(pair) &&
+      mesh.isRotation(pair.source, pair.link, positions))
+    rotations.emplace_back(outlinesOf(pair)[0], outlinesOf(pair)[1]);
+}
+
+bool Seams::isKnownRotation(const Pair &pair) const {
+  auto [a, b] = outlinesOf(pair);
+  return std::ranges::any_of(rotations, [&](const Motion &motion) {
+    return motion.moves(a, b) || motion.moves(b, a);
+  });
+}
+
+/// Whether the periods so far explain that two corners have one number. A rank
+/// may lack the faces that would join them.
+bool Seams::areCopies(Entity a, Entity b, double slack) {
+  const Vector x = positions.at(a.cell(), a.index());
+  const Vector y = positions.at(b.cell(), b.index());
+  auto shiftsOneToOther = [&](const Vector &shift) {
+    return std::min(norm(x - y - shift), norm(y - x - shift)) <= slack;
+  };
+  auto turnsOneToOther = [&](const Motion &motion) {
+    return motion.moves(x, y, slack) || motion.moves(y, x, slack);
+  };
+  return copies.find(corners.slot(a)) == copies.find(corners.slot(b)) ||
+         norm(x - y) <= slack ||
+         std::ranges::any_of(shifts, shiftsOneToOther) ||
+         std::ranges::any_of(rotations, turnsOneToOther);
+}
+
+/// Whether periods take each vertex of one face to that of the other, and
 /// differ by more than an error in the coordinates would.
 bool Seams::differByPeriods(Entity a, Entity b) {
   if (std::isinf(shortestPeriod))
     return false;
   Vertices own = faces.verticesOf(a), other = faces.verticesOf(b);
+  const double slack = positions.of(faces, a).tolerance();
   for (int i = 0, size = faces.sizeOf(a); i < size; ++i)
     for (int j = 0; j < size; ++j)
       if (own[i] == other[j] &&
-          copies.find(cornerOf(a, i)) != copies.find(cornerOf(b, j)))
+          !areCopies(cornerOf(a, i), cornerOf(b, j), slack))
         return false;
   return !findOrientation(own, other, [&](int orientation) {
     auto [first, second] = outlinesOf({a, {b, orientation}});
@@ -140,52 +167,60 @@ bool Seams::differByPeriods(Entity a, Entity b) {
   });
 }
 
-/// Decides on the faces that have one set of numbers.
-void Seams::judge(std::span<const Member> group) {
-  for (const auto &[key, face] : group) {
-    if (mesh.faces.isLinked(face))
-      continue;
-    auto twin = std::ranges::find_if(group, [&](const Member &other) {
-      return other.face != face && !differByPeriods(face, other.face);
-    });
-    if (twin == group.end())
-      continue;
-    Vertices own = faces.verticesOf(face);
-    std::span numbers = view(key.data(), faces.sizeOf(face));
-    std::optional<int> orientation = findOrientation(
-        own, faces.verticesOf(twin->face), [](int) { return true; });
-    if (group.size() > 2 || !orientation ||
-        std::ranges::adjacent_find(numbers) != numbers.end())
-      refuse(face, twin->face);
+bool Seams::touch(Entity a, Entity b) const {
+  const Outline own = positions.of(faces, a), other = positions.of(faces, b);
+  return std::ranges::any_of(
+      view(own.points.data(), own.size),
+      [&](const Vector &point) { return other.hasPoint(point); });
+}
 
-    Pair pair = {face, {twin->face, *orientation}};
-    auto [first, second] = outlinesOf(pair);
-    bool touches = std::ranges::any_of(
-        view(first.points.data(), first.size),
-        [&](const Vector &point) { return second.hasPoint(point); });
-    (touches ? touching : apart).push_back(pair);
-    return;
+/// Two faces with no point in common, which no translations explain, are the
+/// sides of a period. Where the numbers leave a choice, it must be a rotation.
+std::optional<Seams::Pair> Seams::findPairApart(Entity face, Group group) {
+  const Vertices own = faces.verticesOf(face);
+  const std::span numbers = view(group[0].key.data(), faces.sizeOf(face));
+  const bool hasChoice =
+      group.size() > 2 || std::ranges::adjacent_find(numbers) != numbers.end();
+  std::optional<Entity> twin;
+  std::vector<Pair> pairs;
+  for (const auto &[key, other] : group) {
+    if (other == face || mesh.faces.isLinked(other) || touch(face, other) ||
+        differByPeriods(face, other))
+      continue;
+    twin = other;
+    findOrientation(own, faces.verticesOf(other), [&](int orientation) {
+      if (!hasChoice || mesh.isRotation(face, {other, orientation}, positions))
+        pairs.push_back({face, {other, orientation}});
+      return false;
+    });
   }
+  if (!twin)
+    return std::nullopt;
+  if (pairs.size() != 1)
+    refuse(face, *twin);
+  return pairs.front();
 }
 
 /// Two faces that touch are one only on the axis of a rotation that also pairs
 /// others. Else they may be the two elements across that rotation.
-void Seams::checkTouching() const {
-  // Bounds the work where every pair has a motion of its own.
-  constexpr size_t kMaxMotions = 16;
-  std::vector<Motion> motions;
-  auto isKnown = [&](const Pair &pair) {
-    auto [a, b] = outlinesOf(pair);
-    return std::ranges::any_of(motions, [&](const Motion &motion) {
-      return motion.moves(a, b) || motion.moves(b, a);
-    });
-  };
-  for (const Pair &pair : apart)
-    if (motions.size() < kMaxMotions && !isKnown(pair))
-      motions.emplace_back(outlinesOf(pair)[0], outlinesOf(pair)[1]);
-  for (const Pair &pair : touching)
-    if (!isKnown(pair))
-      refuse(pair.source, pair.link.target);
+void Seams::pairOnAxis(Entity face, Group group) {
+  for (const auto &[key, other] : group) {
+    if (other == face || mesh.faces.isLinked(other))
+      continue;
+    if (std::optional<int> orientation = findOrientation(
+            faces.verticesOf(face), faces.verticesOf(other), [&](int choice) {
+              return isKnownRotation({face, {other, choice}});
+            })) {
+      addTurned({face, {other, *orientation}});
+      return;
+    }
+  }
+}
+
+void Seams::checkDistinct(Entity face, Group group) {
+  for (const auto &[key, other] : group)
+    if (other != face && !differByPeriods(face, other))
+      refuse(face, other);
 }
 
 void Seams::checkRepeatsInCells() {
@@ -193,8 +228,7 @@ void Seams::checkRepeatsInCells() {
     Cell cell = corner.cell();
     for (int i = 0; i < corner.index(); ++i)
       if (mesh.cells.verticesOf(cell)[i] == vertices[0] &&
-          copies.find(corners.slot({cell, i})) !=
-              copies.find(corners.slot(corner)))
+          !areCopies({cell, i}, corner, positions.rounding(cell)))
         fail(NEK_ERROR_GEOMETRY, mesh.cells.describe(cell), " has vertex ",
              mesh.cells.numberOf(vertices[0]),
              " twice, and no periodic faces join the two");
@@ -204,27 +238,31 @@ void Seams::checkRepeatsInCells() {
 void Seams::run() {
   std::vector<Member> members;
   faces.forEach([&](Entity face, const Vertices &vertices) {
-    if (!mesh.hasRepeated(vertices))
+    if (!mesh.hasRepeated(vertices) || mesh.isCollapsed(face))
       return;
     members.push_back({sorted(vertices), face});
     if (mesh.faces[face].target < face)
       addTranslation({face, mesh.faces[face]});
   });
   std::ranges::sort(members);
-  for (auto begin = members.begin(); begin != members.end();) {
-    auto end = std::find_if(begin, members.end(), [&](const Member &member) {
-      return member.key != begin->key;
-    });
-    judge({begin, end});
-    begin = end;
-  }
-  checkTouching();
-  for (const std::vector<Pair> *pairs : {&apart, &touching})
-    for (const Pair &pair : *pairs) {
-      mesh.faces.pair(pair.source, pair.link);
-      joinCorners(pair);
-    }
+  auto forEachOpen = [&](auto visit) {
+    for (const auto &[key, face] : members)
+      if (!mesh.faces.isLinked(face))
+        visit(face, std::ranges::equal_range(members, key, {}, &Member::key));
+  };
+
+  std::vector<Pair> apart;
+  forEachOpen([&](Entity face, Group group) {
+    if (std::optional<Pair> pair = findPairApart(face, group);
+        pair && face < pair->link.target)
+      apart.push_back(*pair);
+  });
+  for (const Pair &pair : apart)
+    addTurned(pair);
+  forEachOpen([&](Entity face, Group group) { pairOnAxis(face, group); });
+  forEachOpen([&](Entity face, Group group) { checkDistinct(face, group); });
   checkRepeatsInCells();
+  std::ranges::sort(mesh.turned);
 }
 
 void pairPeriodicFaces(Connectivity &mesh, const Positions &positions) {

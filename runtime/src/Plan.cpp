@@ -105,7 +105,7 @@ void Plan::prepare(ModeId id) {
   const Pattern *sparse = isStale && id == kAssemble ? &pattern() : nullptr;
   update();
   // Not in `update`, which may run when only some blocks have moved.
-  stages.checkPeriodicFaces();
+  stages.checkMesh();
   if (isStale)
     mode.application.arrange(stages.applied(), sparse);
   mode.arrangedAt = state.structureRevision();

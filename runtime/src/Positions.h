@@ -16,6 +16,11 @@ struct Outline {
   /// With the vertices as an orientation lists them.
   Outline oriented(int orientation) const;
 
+  /// The distance from vertex 0 to the farthest.
+  double extent() const;
+  /// To the right of an edge in the plane, or by the right-hand rule. Its
+  /// length is arbitrary.
+  Vector normal() const;
   /// How far apart two points may be, and still be the same at this scale.
   double tolerance() const;
   bool hasPoint(const Vector &point) const;
@@ -26,25 +31,55 @@ struct Outline {
   int size = 0;
 };
 
+/// How far rounding may have moved the vertices of an element with these nodes.
+double roundingOf(const nek_block &block, int64_t dim, const double *nodes);
+
+/// In how many different places an entity of that element has its vertices.
+int placeCount(const nek_block &block, int64_t dim, const double *nodes,
+               const nek_face &entity);
+
 /// The state's coordinates, until it changes.
 class Positions {
 public:
   Positions(const State &state, const Cells &cells);
 
+  /// [node][dim].
+  const double *nodesOf(Cell cell) const {
+    return nodesOf(cells.blockOf(cell), cell);
+  }
+
   Vector at(Cell cell, int64_t vertex) const {
-    int64_t block = cells.blockOf(cell), dim = cells.module.dim;
-    const nek_block &declared = cells.module.blocks[block];
-    int64_t node = (cell - cells.begin(block)) * declared.n_nodes +
-                   declared.cell.vertex_nodes[vertex];
-    const double *x = &coordinates[block][node * dim];
-    return {x[0], dim > 1 ? x[1] : 0, dim > 2 ? x[2] : 0};
+    const int64_t block = cells.blockOf(cell), dim = cells.module.dim;
+    const int64_t node = cells.module.blocks[block].cell.vertex_nodes[vertex];
+    return toVector(nodesOf(block, cell) + node * dim, dim);
   }
 
   Outline of(const Entities &entities, Entity entity) const;
 
+  CellForm formOf(Cell cell) const {
+    int64_t block = cells.blockOf(cell);
+    return forms[block][cell - cells.begin(block)];
+  }
+  double rounding(Cell cell) const {
+    return roundingOf(blockOf(cell), cells.module.dim, nodesOf(cell));
+  }
+  /// Whether an edge has no length, or a face no measure.
+  bool isCollapsed(const Entities &entities, Entity entity) const;
+  /// Whether any entity may be.
+  bool hasPinches() const;
+
 private:
+  const double *nodesOf(int64_t block, Cell cell) const {
+    const int64_t each = cells.module.blocks[block].n_nodes * cells.module.dim;
+    return &coordinates[block][(cell - cells.begin(block)) * each];
+  }
+  const nek_block &blockOf(Cell cell) const {
+    return cells.module.blocks[cells.blockOf(cell)];
+  }
+
   const Cells &cells;
   std::vector<HostView<double>> coordinates;
+  std::vector<std::span<const CellForm>> forms;
 };
 
 } // namespace nek

@@ -2,7 +2,7 @@
 
 #include "Stages.h"
 
-#include "Error.h"
+#include "Suitability.h"
 
 namespace nek {
 
@@ -35,25 +35,45 @@ void Stages::setUp() {
     part.setUp();
 }
 
-void Stages::checkPeriodicFaces() {
-  Revision changedAt = state.mesh.revision();
+std::vector<int64_t> Stages::functions() const {
+  std::vector<int64_t> all;
+  for (std::span ports : {columnsOf(op), outputsOf(op)})
+    all.insert(all.end(), ports.begin(), ports.end());
+  for (const Part &part : parts)
+    for (const nek_kernel *kernel : {&part.kernels.setup, &part.kernels.apply})
+      for (const nek_slot &slot : slotsOf(*kernel))
+        if (slot.kind == NEK_SLOT_FIELD)
+          all.push_back(slot.index);
+  return all;
+}
+
+void Stages::checkMesh() {
+  Revision changedAt = state.structureRevision();
   for (int64_t block = 0; block < state.module.n_blocks; ++block)
     changedAt = std::max(changedAt, state.coordinatesRevision(block));
-  if (changedAt <= checkedAt ||
-      std::ranges::all_of(faceSets,
-                          [](const auto &set) { return set->seams.empty(); }))
+  if (changedAt <= checkedAt)
     return;
 
-  const Connectivity &mesh = state.mesh.connectivity();
-  const Positions positions(state, mesh.cells);
-  for (const std::shared_ptr<const FaceSet> &set : faceSets)
-    for (Entity face : set->seams)
-      if (!mesh.isTranslate(face, positions))
-        fail(NEK_ERROR_GEOMETRY, "operator `", op.name, "` integrates over ",
-             mesh.faces.entities.describe(face),
-             ", which is no translate of the same face of ",
-             mesh.cells.describe(mesh.faces[face].target.cell()),
-             "; `dS` joins periodic faces only by a translation");
+  const Mesh &mesh = state.mesh;
+  for (const Part &part : parts)
+    checkDivisions(state, op, part.declared, part.region());
+  for (int64_t index : functions()) {
+    const nek_function &function = state.module.functions[index];
+    if (!mesh.isBuilt(function.space))
+      continue;
+    mesh.checkMoves();
+    if (const Connectivity *periods = mesh.periodsOf(function.space))
+      checkComponents(state, *periods, function);
+  }
+  std::optional<Positions> positions;
+  for (const std::shared_ptr<const FaceSet> &set : faceSets) {
+    mesh.checkMoves();
+    if (set->seams.empty())
+      continue;
+    if (!positions)
+      positions.emplace(state, mesh.connectivity().cells);
+    checkSeams(state, op, set->seams, *positions);
+  }
   checkedAt = changedAt;
 }
 

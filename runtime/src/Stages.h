@@ -19,15 +19,17 @@ public:
   /// Brings the fixed traces up to date, and then the stored data.
   void setUp();
 
-  /// Fails if an integral is over a periodic pair that are no translates, since
-  /// each side takes the other's normal to be the opposite of its own.
-  void checkPeriodicFaces();
+  /// Fails unless the operator is right on the mesh as it now is.
+  void checkMesh();
 
   std::span<const Part> all() const { return parts; }
   /// Those that an application runs, in this order.
   std::span<const Part> applied() const;
 
 private:
+  /// Those that the operator reads or writes. They may repeat.
+  std::vector<int64_t> functions() const;
+
   const State &state;
   Caches &caches;
   const nek_operator &op;

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from meshes import SHAPES, VERTICES, VOLUMES, rotations, skewed_cells
+from meshes import SHAPES, VERTICES, VOLUMES, equispaced_nodes, rotations, skewed_cells
 from nek import GEOMETRY, Context, Error, assert_close
 
 SOURCE = """
@@ -94,6 +94,20 @@ def test_an_edge_that_curves_through_the_cell(create):
     context = create("tri", "lagrange(2)")
     with pytest.raises(Error, match="element 0 of block `cells` is tangled"):
         context.set_block([[[0, 0], [0.5, 0.6], [1, 0], [0, 0.5], [0.5, 0.5], [0, 1]]])
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_narrow_fold_is_found_wherever_it_is(create, rng, shape):
+    """At the height s along some direction, det J is (s - place)^2 + or - 1e-4."""
+    context, nodes = create(shape, "lagrange(3, nodes = equispaced)"), equispaced_nodes(shape, 3)
+    for turn in [np.eye(nodes.shape[1]), *rotations(rng, 9, nodes.shape[1])]:
+        cell = nodes @ turn
+        heights = cell[:, 0] - np.quantile(cell[:, 0], rng.uniform(0.1, 0.9))
+        cell[:, 0] = heights**3 / 3 + 1e-4 * heights
+        context.set_block([cell])
+        cell[:, 0] -= 2e-4 * heights
+        with pytest.raises(Error, match="is tangled"):
+            context.set_block([cell])
 
 
 @pytest.mark.parametrize("thickness", [1, 1e-7])

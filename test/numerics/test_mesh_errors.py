@@ -4,8 +4,8 @@ from ctypes import byref, c_int64
 
 import numpy as np
 import pytest
-from conforming import MIXED, Mesh
-from meshes import VERTICES, lattice
+from conforming import MIXED, Mesh, affine_images, symmetries
+from meshes import SHAPES, VERTICES, equispaced_nodes, lattice
 from nek import ARGUMENT, GEOMETRY, NOT_SET, Context, assert_fails, call
 
 SPACES = """
@@ -18,10 +18,9 @@ field k : V
 """
 
 
-def context_for(build, shapes, extra=""):
-    blocks = "".join(
-        f"block {shape}s {{ shape = {shape}  geometry = lagrange(1) }}\n" for shape in shapes
-    )
+def context_for(build, shapes, extra="", degree=1):
+    geometry = f"lagrange({degree}, nodes = equispaced)"
+    blocks = "".join(f"block {s}s {{ shape = {s}  geometry = {geometry} }}\n" for s in shapes)
     return Context(build(SPACES + blocks + extra + " operator total = k * dx", "-O0"))
 
 
@@ -174,6 +173,77 @@ def test_a_hanging_node(build, shape):
     assert_refused(context, "of element 0 of block .* overlaps .* a node hangs there")
 
 
+def bent(build, shape, cells, degree, offsets=0):
+    """Affine cells under a smooth map. Vertices in one place have one number, plus `offsets`."""
+    cells = np.array(cells, float)
+    nodes = affine_images(shape, cells, equispaced_nodes(shape, degree))
+    nodes += 0.2 * np.sin(0.5 * np.roll(nodes, 1, axis=-1) + 1)
+    numbers = np.unique(cells.reshape(-1, cells.shape[-1]), axis=0, return_inverse=True)[1]
+    context = context_for(build, [shape], degree=degree).set_block(nodes, f"{shape}s")
+    context.set_vertices(numbers.reshape(cells.shape[:2]) + offsets, f"{shape}s")
+    return context
+
+
+@pytest.mark.parametrize(("shape", "degree"), [("quad", 2), ("quad", 5), ("hex", 2)])
+def test_a_node_that_hangs_on_a_curved_face(build, shape, degree):
+    unit = VERTICES[shape]
+    dim = unit.shape[1]
+    cells = [2 * unit - 2 * np.eye(dim)[0], *(unit + box for box in lattice([2] * dim))]
+    assert_refused(bent(build, shape, cells, degree), "overlaps .* a node hangs there")
+
+    # A curved crack, whose sides share the vertex at the origin.
+    cells = np.array([unit - np.eye(dim)[0], unit])
+    offsets = 100 * np.any(cells != 0, axis=-1) * [[0], [1]]
+    bent(build, shape, cells, degree, offsets).call("build_map", "V")
+
+
+def test_curved_triangles_that_do_not_fit(build):
+    points = np.array([*VERTICES["pyr"], [0, 0, -1], [0.3, 0.3, 0]]) * 2
+    crossed = [[0, 1, 3, 4], [0, 2, 3, 4], [0, 1, 2, 5], [1, 2, 3, 5]]
+    split = [[0, 1, 2, 4], [0, 1, 6, 5], [1, 2, 6, 5], [2, 0, 6, 5]]
+    for tets in [crossed, split]:
+        assert_refused(bent(build, "tet", points[tets], 2), "overlaps .* the edges cross")
+
+
+def test_a_ring_of_two_elements(build):
+    share, radius = equispaced_nodes("quad", 2).T
+    half = (1 + radius) * [np.cos(np.pi * share), np.sin(np.pi * share)]
+    context = context_for(build, ["quad"], degree=2).set_block([half.T, -half.T], "quads")
+    context.set_vertices([[0, 1, 2, 3], [1, 0, 3, 2]], "quads")
+    assert_refused(context, r"face \(0, 1\) of element 1 .* is curved otherwise in element 0")
+
+
+def test_a_node_that_hangs_between_two_crowded_vertices(build):
+    """Each end of the edge has 200 more faces."""
+    points, tris = [[0, 0], [2, 0], [1, 0], [1, 1], [1, -1]], [[0, 1, 3], [0, 2, 4], [2, 1, 4]]
+    for end, sign in [(0, -1), (1, 1)]:
+        for height in np.arange(100) / 100:
+            tris.append([end, len(points), len(points) + 1])
+            points += [[2 * end + sign, height], [2 * end + sign, height + 0.005]]
+    assert_refused(from_points(build, points, tris=tris), "a node hangs there")
+    from_points(build, points, tris=tris[1:]).call("build_map", "V")
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_cell_that_is_listed_twice(build, shape):
+    for order in symmetries(shape):
+        cells = {f"{shape}s": [sorted(order), order]}
+        assert_refused(from_points(build, VERTICES[shape], **cells), "the mesh overlaps itself")
+
+
+def test_a_mesh_that_folds_as_it_moves(build):
+    points, tris = np.array([[0, 0], [1, 0], [0, 1], [1, 1.0]]), [[0, 1, 2], [1, 2, 3]]
+    context = from_points(build, points, tris=tris)
+    context.call("build_map", "V")
+    context.set_field("k", np.ones(16))
+    context.set_block((points * [-1, 1])[tris], "tris")
+    assert context.apply("total").item() == pytest.approx(1)
+    points[3] = 0.2
+    context.set_block(points[tris], "tris")
+    message = r"element 0 of block `tris` lies on the inner side of face \(1, 2\) of element 1"
+    assert_fails(GEOMETRY, message, context.apply, "total")
+
+
 def test_a_crack_is_no_fault(build):
     points = [[0, 0], [1, 0], [0, 1], [1, 0], [0, -1]]
     context = from_points(build, points, tris=[[0, 1, 2], [0, 3, 4]])
@@ -193,17 +263,24 @@ def test_a_vertex_twice_by_mistake(build):
     assert_refused(context, "element 0 of block `quads` has vertex 0 twice")
 
 
-@pytest.mark.parametrize("across", [2, 3])
-def test_a_sector_needs_three_elements_across(rng, build, across):
+@pytest.mark.parametrize("across", [1, 2, 3])
+def test_only_a_rigid_period_may_be_thin(rng, build, across):
     mesh = Mesh(rng, ("quad",), [across, 2], periodic=[0])
     angle, radius = mesh.grid["quad"][..., :1] / across, mesh.grid["quad"][..., 1:] + 1
     mesh.coordinates["quad"] = radius * np.concatenate([np.cos(angle), np.sin(angle)], axis=-1)
     context = mesh.set(context_for(build, ["quad"]))
-    if across == 2:
+    context.call("build_map", "V")
+    assert context.space_size() == 3 * across * 7
+
+    mesh = Mesh(rng, ("tri",), [across, 2], periodic=[0])
+    grid = mesh.grid["tri"]
+    mesh.coordinates["tri"] = grid * (1 + grid[..., :1] / 4)
+    context = mesh.set(context_for(build, ["tri"]))
+    if across == 1:
         assert_refused(context, "same vertex numbers but not the same shape.*three elements across")
     else:
         context.call("build_map", "V")
-        assert context.space_size() == 9 * 7
+        assert context.space_size() == 3 * across * 7
 
 
 def test_wrong_tags_keep_the_old_one(context, mesh):
