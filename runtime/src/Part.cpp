@@ -4,6 +4,8 @@
 
 #include "Error.h"
 
+#include <set>
+
 namespace nek {
 
 int64_t Part::workPerElement() const {
@@ -78,6 +80,7 @@ bool Part::isStale(const nek_kernel &kernel) const {
 
 void Part::setUp() {
   gatherCoordinates();
+  moveSides();
   if (!isStale(kernels.setup) && !(isFixed() && isStale(kernels.apply)))
     return;
   if (kernels.setup.name)
@@ -105,19 +108,40 @@ void Part::launch(const nek_kernel &kernel, Call &call,
   });
 }
 
+Buffer Part::findSides(int64_t faceSet) const {
+  const int64_t block = declared.block;
+  const std::vector<int8_t> sides = elements.rowsOf<int8_t>(
+      FaceSet::of(state, caches, faceSet, block)->presentSides(state, block),
+      state.module.blocks[block].n_faces);
+  Buffer buffer;
+  buffer.assignReals(state.device,
+                     std::vector<double>(sides.begin(), sides.end()),
+                     state.module.value_bytes);
+  return buffer;
+}
+
 std::shared_ptr<const Buffer> Part::sidesOf(int64_t faceSet) const {
   Key key = elements.key();
   append(key, {faceSet, state.mesh.revision()});
-  return caches.sides.get(key, [&] {
-    const std::vector<int8_t> sides = elements.rowsOf<int8_t>(
-        FaceSet::of(state, caches, faceSet, declared.block)->sides,
-        state.module.blocks[declared.block].n_faces);
-    Buffer buffer;
-    buffer.assignReals(state.device,
-                       std::vector<double>(sides.begin(), sides.end()),
-                       state.module.value_bytes);
-    return buffer;
-  });
+  return caches.sides.get(key, [&] { return findSides(faceSet); });
+}
+
+void Part::moveSides() {
+  if (!state.mesh.hasGhosts() || elements.count() == 0 ||
+      sidesAt >= state.coordinatesRevision(declared.block))
+    return;
+  std::set<int64_t> interior;
+  for (const nek_kernel *kernel : {&kernels.setup, &kernels.apply})
+    for (const nek_slot &slot : slotsOf(*kernel))
+      if (slot.kind == NEK_SLOT_SIDES &&
+          state.module.face_sets[slot.index].kind == NEK_FACES_INTERIOR)
+        interior.insert(slot.index);
+  // In place, since a graph may hold the address.
+  for (int64_t faceSet : interior) {
+    const Buffer fresh = findSides(faceSet);
+    state.device.copy(sidesOf(faceSet)->data(), fresh.data(), fresh.bytes());
+  }
+  sidesAt = state.revision();
 }
 
 Call Part::bind(const nek_kernel &kernel) const {

@@ -74,7 +74,10 @@ private:
   /// Whether something that a kernel reads has changed since the set-up.
   bool isStale(const nek_kernel &kernel) const;
   void gatherCoordinates();
+  Buffer findSides(int64_t faceSet) const;
   std::shared_ptr<const Buffer> sidesOf(int64_t faceSet) const;
+  /// Where there are ghosts, the plus sides follow the coordinates.
+  void moveSides();
 
   const State &state;
   Caches &caches;
@@ -88,6 +91,7 @@ private:
   /// Of a selection's elements, and when they were gathered.
   Buffer coordinates;
   Revision gatheredAt = 0;
+  Revision sidesAt = 0;
   Buffer stored;
   /// When set-up last ran on this split; 0 for never.
   Revision storedAt = 0;

@@ -328,6 +328,8 @@ Revision State::revision(const nek_slot &slot, int64_t block) const {
     return std::max(fields[slot.index].revision,
                     mapRevision(module.functions[slot.index].space, block));
   case NEK_SLOT_SIDES:
+    return std::max(mesh.revision(),
+                    mesh.hasGhosts() ? blocks[block].revision : 0);
   case NEK_SLOT_TRACES:
   case NEK_SLOT_OWN_TRACES:
   case NEK_SLOT_NEIGHBOUR_TRACES:

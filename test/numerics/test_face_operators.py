@@ -207,7 +207,14 @@ def test_a_graph_follows_the_setters(build, rng):
 
 
 def test_ghosts_give_the_rows_of_the_undivided_mesh(build, rng, device):
+    """The flux is one-sided, so the elements are in the order that ghosts give the sides."""
     problem = Problem(build, rng, device, "a,diag", (6, 5))
+    mesh = problem.mesh
+    for shape in mesh.shapes:
+        order = np.argsort(mesh.coordinates[shape].mean(axis=1) @ [1, 2 ** (1 / 3)])
+        for arrays in (mesh.numbers, mesh.coordinates):
+            arrays[shape] = arrays[shape][order]
+    mesh.set(problem.context)
     context, x, ghosts = problem.context, problem.draw(), problem.entries_of_ghosts(4)
     whole = context.apply("a", x)
     problem.set_ghosts(4)
@@ -218,7 +225,6 @@ def test_ghosts_give_the_rows_of_the_undivided_mesh(build, rng, device):
 
 
 def test_ranks_sum_to_the_undivided_number(build, rng):
-    """Each rank has its own elements first, so both take the plus side."""
     mesh = Mesh(rng, ["quad"], [4, 3])
     source = mesh.blocks() + "trial u : element  operator total = jump(u)^2 * dS + u * ds + u * dx"
     u = rng.uniform(-1, 1, 12)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from conforming import MIXED, Mesh
 from meshes import VERTICES, cells_for, equispaced_nodes
-from nek import DATA, GEOMETRY, LONG, Context, assert_close, assert_fails
+from nek import ARGUMENT, DATA, GEOMETRY, LONG, Context, assert_close, assert_fails
 from simulator import in_both_orders, target
 
 HIGHER = ("tri", "prism", "tet")
@@ -127,7 +127,7 @@ def test_the_plus_side_is_the_earlier_block_then_element_then_face(build, device
     assert_close(squares(build, device, [[0, 0, 1, 1]]).apply("shift"), 1)
 
 
-def test_a_periodic_pair_must_be_translates(build):
+def test_a_periodic_pair_must_be_congruent(build):
     context = squares(build, "cpu", [[0, 1, 4, 5], [1, 2, 5, 6], [2, 0, 6, 4]])
     assert_close(context.apply("shift"), 3)
     moved = VERTICES["quad"] + [[[i, 0]] for i in range(3)]
@@ -135,6 +135,80 @@ def test_a_periodic_pair_must_be_translates(build):
     context.set_block(moved, "quads")
     message = r"face \(0, 4\) of element 0 of block `quads`, which is no translate .* element 2"
     assert_fails(GEOMETRY, message, context.apply, "shift")
+
+
+ONE_SIDED = """trial u : element  test v : element
+    operator a = (plus(u) - 3 * minus(u)) * jump(v) * dS"""
+
+
+def on_ranks(rng, contexts, mesh, u, move=None):
+    """Gives each element to one context. Each has its own order and its own vertex numbers."""
+    owners = {s: rng.integers(len(contexts), size=len(u[s])) for s in mesh.shapes}
+    y = {s: np.zeros(len(u[s])) for s in mesh.shapes}
+    for rank, context in enumerate(contexts):
+        orders, scale = {}, rng.integers(1, 2**31 - 1)
+        for s in mesh.shapes:
+            orders[s] = order = np.lexsort([rng.random(len(u[s])), owners[s] != rank])
+            context.set_block(mesh.coordinates[s][order], f"{s}s")
+            context.set_vertices(mesh.numbers[s][order] % 2**31 * scale % (2**31 - 1), f"{s}s")
+            context.call("set_ghosts", f"{s}s", np.sum(owners[s] != rank))
+        x = np.concatenate([u[s][order] for s, order in orders.items()])
+        result = context.apply("a", x)
+        if move:
+            for s, order in orders.items():
+                context.set_block(move(mesh.coordinates[s][order]), f"{s}s")
+            result = context.apply("a", x)
+        for s, order in orders.items():
+            own, result = np.split(result, [len(order)])
+            y[s][order] += own
+    return np.concatenate(list(y.values()))
+
+
+@pytest.mark.parametrize(("dim", "device"), [(1, "cpu"), (2, "cpu"), (3, "cpu"), (2, "cuda")])
+def test_ranks_agree_on_the_plus_side(build, rng, dim, device):
+    """Whatever the partition, on periodic faces too, and after the mesh has moved."""
+    mesh = Mesh(rng, MIXED[dim], [9, 2, 1][:dim], periodic=range(dim))
+    module = build(mesh.blocks() + ONE_SIDED, *target(device))
+    u = {shape: rng.normal(size=len(mesh.grid[shape])) for shape in mesh.shapes}
+
+    def apply(ranks, move=None):
+        return on_ranks(rng, [Context(module, device) for _ in range(ranks)], mesh, u, move)
+
+    y = apply(2)
+    assert abs(y.sum()) < 1e-13 < np.abs(y).max()
+    assert_close(apply(3), y)
+    moved = apply(2, np.negative)
+    mesh.coordinates = {shape: -nodes for shape, nodes in mesh.coordinates.items()}
+    assert_close(moved, apply(3))
+    assert np.abs(moved - y).max() > 1e-3
+
+
+def test_ranks_agree_across_half_a_turn(build):
+    """The two lower edges are one face, and have the same normal."""
+    total = 0
+    for order in [[0, 1, 2, 3], [3, 2, 1, 0]]:
+        numbers = np.array([[0, 1, 3, 4], [1, 2, 4, 5], [2, 1, 5, 6], [1, 0, 6, 7]])
+        context = Context(build(affine_blocks(["quad"]) + ONE_SIDED))
+        context.set_block((VERTICES["quad"] + [[[i, 0]] for i in range(4)])[order], "quads")
+        context.set_vertices(numbers[order], "quads")
+        context.call("set_ghosts", "quads", 2)
+        total += context.apply("a", np.array([1, 10, 100, 1000])[order]).sum()
+    assert abs(total) < 1e-12
+
+
+def test_a_tag_without_boundary_faces(build, rng):
+    mesh = Mesh(rng, MIXED[2], [2, 2], shear=0)
+    context = mesh.set(Context(build(mesh.blocks() + "operator length = 1 * ds(cut)", "-O0")))
+    context.set_tag("cut", mesh.side(0, 1))
+    assert_fails(ARGUMENT, "tag `cut` has only interior faces", context.apply, "length")
+    for faces, length in [([], 0), ([*mesh.side(0, 1), *mesh.side(0, 2)], 1)]:
+        context.set_tag("cut", faces)
+        assert_close(context.apply("length"), length)
+
+    # Another rank may have the tag's boundary faces.
+    context.set_tag("cut", mesh.side(0, 1))
+    context.call("set_ghosts", "tris", 1)
+    assert context.apply("length") == 0
 
 
 WAVE = (DATA / "forms" / "wave.nek").read_text()
