@@ -17,7 +17,7 @@ find_path(GMSH_INCLUDE_DIR gmsh.h REQUIRED)
 
 add_library(common STATIC
   common/ConjugateGradients.cpp common/Context.cpp common/Distort.cpp common/Mesh.cpp
-  common/Options.cpp common/Picture.cpp common/Report.cpp)
+  common/Options.cpp common/Picture.cpp common/Report.cpp common/Saved.cpp)
 target_include_directories(common PUBLIC common PRIVATE "${GMSH_INCLUDE_DIR}")
 target_link_libraries(common PUBLIC nekc::nek PRIVATE CLI11::CLI11 "${GMSH_LIBRARY}")
 # Optimising CLI11 would take longer than building all the rest.

@@ -5,6 +5,7 @@
 #include "Mesh.h"
 #include "Report.h"
 
+#include <algorithm>
 #include <numeric>
 #include <stdexcept>
 
@@ -48,8 +49,13 @@ static void setBlock(nek_context *context, const char *name, const Mesh &mesh,
   check(nek_set_vertices(context, name, vertices.data(), vertices.size()));
 }
 
-static void setTag(nek_context *context, const char *name, const Mesh &mesh,
-                   const std::vector<Elements> &parts, int dim) {
+static bool usesTag(const nek_module &module, const std::string &name) {
+  return std::any_of(module.face_sets, module.face_sets + module.n_face_sets,
+                     [&](const nek_face_set &set) { return set.tag == name; });
+}
+
+static int setTag(nek_context *context, const char *name, const Mesh &mesh,
+                  const std::vector<Elements> &parts, int dim) {
   const int width = 1 << (dim - 1);
   std::vector<int64_t> vertices;
   for (const Elements &faces : parts)
@@ -59,8 +65,8 @@ static void setTag(nek_context *context, const char *name, const Mesh &mesh,
             mesh.vertexNumbers[faces.nodes[face * faces.nNodes + i]]);
       vertices.insert(vertices.end(), width - faces.nNodes, -1);
     }
-  check(nek_set_tag(context, name, vertices.size() / width, vertices.data(),
-                    vertices.size()));
+  return nek_set_tag(context, name, vertices.size() / width, vertices.data(),
+                     vertices.size());
 }
 
 Context::Context(const nek_module &module, const Options &options)
@@ -76,8 +82,13 @@ Context::Context(const nek_module &module, const Options &options)
     blockSizes.push_back(mesh.blocks[i].size());
     reportCount(module.blocks[i].name, blockSizes.back());
   }
-  for (const auto &[name, parts] : mesh.tags)
-    setTag(get(), name.c_str(), mesh, parts, module.dim);
+  for (const auto &[name, parts] : mesh.tags) {
+    // A group that is not made of the cells' faces stays unset, if none needs
+    // it.
+    const int status = setTag(get(), name.c_str(), mesh, parts, module.dim);
+    if (status != NEK_ERROR_ARGUMENT || usesTag(module, name))
+      check(status);
+  }
 }
 
 void Context::makeContinuous(const char *space) {

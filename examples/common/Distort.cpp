@@ -48,15 +48,9 @@ namespace {
 class NodeWeights {
 public:
   NodeWeights(const std::string &family, int order)
-      : type(gmsh::model::mesh::getElementType(family, order)) {
-    std::vector<double> points(3L * type.nNodes);
-    for (size_t i = 0; i < type.nodes.size(); ++i)
-      points[i / type.dim * 3 + i % type.dim] = type.nodes[i];
-    int nComponents = 0, nOrientations = 0;
-    gmsh::model::mesh::getBasisFunctions(
-        gmsh::model::mesh::getElementType(family, 1), points, "Lagrange",
-        nComponents, weights, nOrientations);
-  }
+      : type(gmsh::model::mesh::getElementType(family, order)),
+        weights(ElementType(gmsh::model::mesh::getElementType(family, 1))
+                    .getBasisAt(type)) {}
 
   /// Where the nodes go if the vertices are permuted. Empty if some node then
   /// lands on none.

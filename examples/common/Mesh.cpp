@@ -2,18 +2,32 @@
 
 #include "Mesh.h"
 
+#include "Saved.h"
+
 #include <gmsh.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <set>
 #include <stdexcept>
 
 using namespace example;
 namespace model = gmsh::model;
 
-ElementType::ElementType(int type) {
+ElementType::ElementType(int type) : number(type) {
   model::mesh::getElementProperties(type, name, dim, order, nNodes, nodes,
                                     nVertices);
+}
+
+std::vector<double> ElementType::getBasisAt(const ElementType &other) const {
+  std::vector<double> points(3L * other.nNodes), values;
+  for (size_t i = 0; i < other.nodes.size(); ++i)
+    points[i / dim * 3 + i % dim] = other.nodes[i];
+  int nComponents = 0, nOrientations = 0;
+  model::mesh::getBasisFunctions(number, points, "Lagrange", nComponents,
+                                 values, nOrientations);
+  return values;
 }
 
 namespace {
@@ -62,18 +76,56 @@ static void append(Elements &elements, int type, int entity = -1) {
     elements.nodes.insert(elements.nodes.end(), first, first + elements.nNodes);
 }
 
-static void readBlocks(Mesh &mesh, int dim) {
+/// Whether the model's elements come from a file, and not from its shapes.
+static bool isSaved(int dim) {
+  gmsh::vectorpair entities;
+  model::getEntities(entities, dim);
+  return std::ranges::any_of(entities, [&](const auto &entity) {
+    std::string kind;
+    model::getType(dim, entity.second, kind);
+    return kind.starts_with("Discrete") &&
+           !getTypes(dim, entity.second).empty();
+  });
+}
+
+static void readBlocks(Mesh &mesh, int dim, bool keepsGeometry) {
   for (int number : getTypes(dim)) {
     const ElementType type(number);
-    auto block = std::ranges::find_if(mesh.blocks, [&](const Elements &block) {
-      return number == model::mesh::getElementType(block.family, type.order) &&
-             (block.order == 1 || block.order == type.order);
-    });
-    if (block == mesh.blocks.end())
+    auto block =
+        std::ranges::find(mesh.blocks, type.nVertices, &Elements::nVertices);
+    if (block == mesh.blocks.end() ||
+        (!keepsGeometry && block->order != 1 && block->nNodes != type.nNodes))
       throw std::runtime_error("no block takes the mesh's elements of type '" +
                                type.name + "'");
-    append(*block, number);
+    if (keepsGeometry &&
+        number != model::mesh::getElementType(block->family, block->order)) {
+      std::vector<size_t> ids, nodes;
+      model::mesh::getElementsByType(number, ids, nodes);
+      appendResampled(mesh, *block, number, nodes);
+    } else {
+      append(*block, number);
+    }
   }
+}
+
+/// libnek is given only the first `dim` coordinates.
+static void requireFlat(const Mesh &mesh, int dim) {
+  constexpr double kFlat = 1e-10;
+  std::array<double, 3> low, high;
+  low.fill(HUGE_VAL);
+  high.fill(-HUGE_VAL);
+  for (const Elements &block : mesh.blocks)
+    for (size_t node : block.nodes)
+      for (int d = 0; d < 3; ++d) {
+        low[d] = std::min(low[d], mesh.positions[node][d]);
+        high[d] = std::max(high[d], mesh.positions[node][d]);
+      }
+  const double size = std::hypot(high[0] - low[0], high[1] - low[1]);
+  for (int d = dim; d < 3; ++d)
+    if (high[d] - low[d] > kFlat * size)
+      throw std::runtime_error(
+          "it is a model in " + std::to_string(dim) + " dimensions, but its " +
+          "xyz"[d] + " varies; curves and surfaces in space are not supported");
 }
 
 static void readNodes(Mesh &mesh) {
@@ -85,17 +137,8 @@ static void readNodes(Mesh &mesh) {
     std::copy_n(&positions[3 * i], 3, mesh.positions[nodes[i]].begin());
 }
 
-/// Gives periodic nodes one number. A corner is joined in several steps.
-static void numberVertices(Mesh &mesh) {
-  std::vector<int64_t> &numbers = mesh.vertexNumbers;
-  numbers.resize(mesh.positions.size());
-  std::iota(numbers.begin(), numbers.end(), 0);
-  auto getRoot = [&](int64_t node) {
-    while (numbers[node] != node)
-      node = numbers[node];
-    return node;
-  };
-
+static NodePairs getPeriods() {
+  NodePairs pairs;
   gmsh::vectorpair entities;
   model::getEntities(entities);
   for (auto [dim, entity] : entities) {
@@ -105,7 +148,40 @@ static void numberVertices(Mesh &mesh) {
     model::mesh::getPeriodicNodes(dim, entity, source, images, originals,
                                   transform);
     for (size_t i = 0; i < images.size(); ++i)
-      numbers[getRoot(images[i])] = getRoot(originals[i]);
+      pairs.push_back({images[i], originals[i]});
+  }
+  return pairs;
+}
+
+/// Gmsh skips those of MSH 2, also in a file that a script merges. This may
+/// leave it with another model.
+static NodePairs findSavedPeriods(const std::string &path) {
+  NodePairs pairs = readOldPeriods(path);
+  if (pairs.empty())
+    pairs = getPeriods();
+  if (!pairs.empty() || path.ends_with(".msh"))
+    return pairs;
+  gmsh::clear();
+  gmsh::option::setNumber("Mesh.IgnorePeriodicity", 0);
+  gmsh::open(path);
+  return getPeriods();
+}
+
+/// Gives periodic nodes one number. A corner is joined in several steps.
+static void numberVertices(Mesh &mesh, const NodePairs &periods) {
+  std::vector<int64_t> &numbers = mesh.vertexNumbers;
+  numbers.resize(mesh.positions.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  auto getRoot = [&](int64_t node) {
+    while (numbers[node] != node)
+      node = numbers[node];
+    return node;
+  };
+
+  for (auto [image, original] : periods) {
+    if (std::max(image, original) >= numbers.size())
+      throw std::runtime_error("a period names a node that does not exist");
+    numbers[getRoot(image)] = getRoot(original);
   }
   for (int64_t &number : numbers)
     number = getRoot(number);
@@ -117,16 +193,18 @@ static void readTags(Mesh &mesh, int faceDim) {
   for (auto [dim, group] : groups) {
     std::string name;
     model::getPhysicalName(dim, group, name);
-    if (name.empty())
-      continue;
     std::vector<int> entities;
     model::getEntitiesForPhysicalGroup(dim, group, entities);
+    std::vector<Elements> parts;
     for (int entity : entities)
       for (int type : getTypes(dim, entity)) {
-        Elements &faces = mesh.tags[name].emplace_back();
+        Elements &faces = parts.emplace_back();
         faces.nNodes = faces.nVertices = ElementType(type).nVertices;
         append(faces, type, entity);
       }
+    for (const std::string &tag : std::set{std::to_string(group), name})
+      if (!tag.empty())
+        std::ranges::copy(parts, std::back_inserter(mesh.tags[tag]));
   }
 }
 
@@ -144,16 +222,21 @@ Mesh example::readMesh(const nek_module &module, const Options &options) {
     if (model::getDimension() != dim)
       throw std::runtime_error("it is not a model in " + std::to_string(dim) +
                                " dimensions");
+    const bool wasSaved = isSaved(dim);
     if (getTypes(dim).empty())
       model::mesh::generate(dim);
     if (getTypes(dim).empty())
       throw std::runtime_error("Gmsh made no elements");
-    if (ElementType(getTypes(dim).front()).order != order)
+    // Gmsh takes new nodes from the shapes, and without any makes them
+    // straight.
+    if (!wasSaved && ElementType(getTypes(dim).front()).order != order)
       model::mesh::setOrder(order);
-    readBlocks(mesh, dim);
     readNodes(mesh);
-    numberVertices(mesh);
+    readBlocks(mesh, dim, wasSaved);
+    requireFlat(mesh, dim);
     readTags(mesh, dim - 1);
+    numberVertices(mesh,
+                   wasSaved ? findSavedPeriods(options.mesh) : getPeriods());
   } catch (const std::string &message) { // Gmsh's own errors.
     throw std::runtime_error(options.mesh + ": " + message);
   } catch (const std::runtime_error &error) {

@@ -32,13 +32,14 @@ struct Mesh {
   std::vector<int64_t> vertexNumbers;
   /// In the module's order.
   std::vector<Elements> blocks;
-  /// The faces of each named physical group.
+  /// The faces of each physical group, under its number and under its name.
   std::map<std::string, std::vector<Elements>> tags;
 };
 
 /// Opens `options.mesh`, meshes it if it has no elements yet, and warps and
 /// shuffles it as the options say. The module has a block for each of its
-/// shapes, with a geometry whose nodes are in Gmsh's order.
+/// shapes, with a geometry whose nodes are in Gmsh's order. A saved mesh
+/// keeps its geometry, or is refused.
 Mesh readMesh(const nek_module &module, const Options &options);
 
 /// Moves the nodes of curved blocks, but not those on their bounding box.
@@ -52,6 +53,10 @@ void shuffle(Mesh &mesh, unsigned seed);
 struct ElementType {
   explicit ElementType(int type);
 
+  /// This type's functions at the other's nodes, [node][function].
+  std::vector<double> getBasisAt(const ElementType &other) const;
+
+  int number;
   std::string name;
   int dim = 0;
   int order = 0;

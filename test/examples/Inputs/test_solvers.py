@@ -142,6 +142,88 @@ def test_bad_input_is_named(solvers, arguments, message):
     assert re.search(f"error: .*{message}", result.stderr)
 
 
+MEASURE = """
+#include "Context.h"
+#include "Report.h"
+#include "measure.h"
+#include <cstdio>
+using namespace example;
+static void solve(const Options &options) {
+  Context context(measure_module, options);
+  std::printf("area: %.12g\\n", context.integrate("size"));
+  std::printf("boundary: %.12g\\n", context.integrate("rim"));
+  int64_t count = 0;
+  nek_boundary_dofs(context.get(), "V", "7", nullptr, 0, &count);
+  reportCount("tagged", count);
+}
+int main(int argc, char **argv) { return run(argc, argv, {}, solve); }
+"""
+MEASURES = """
+space V = lagrange(1)
+block tris { shape = tri  geometry = lagrange(3, nodes = gmsh)  quadrature = gauss(8) }
+block quads { shape = quad  geometry = lagrange(1, nodes = gmsh) }
+operator size = 1 * dx  operator rim = 1 * ds
+"""
+SLICE = """
+Point(1) = {{0, 0, 0, 0.2}}; Point(2) = {{1, 0, 0, 0.2}};
+Point(3) = {{Cos({angle}), Sin({angle}), 0, 0.2}};
+Line(1) = {{1, 2}}; Circle(2) = {{2, 1, 3}}; Line(3) = {{1, 3}};
+Curve Loop(1) = {{1, 2, -3}}; Plane Surface(1) = {{1}};
+Periodic Curve{{3}} = {{1}} Rotate{{{{0, 0, 1}}, {{0, 0, 0}}, {angle}}};
+Physical Curve(7) = {{2}}; Physical Curve(8) = {{1, 3}}; Physical Surface(1) = {{1}};
+"""
+
+
+@pytest.fixture(scope="module")
+def measure(solvers):
+    """measure(script, settings) gives the results on a script's mesh, and on the file it saves."""
+    solvers.build("common")
+    folder = solvers.folder
+    (folder / "measure.nek").write_text(MEASURES)
+    (folder / "measure.cpp").write_text(MEASURE)
+    subprocess.run([BUILD / "bin/nekc", "-O0", "measure.nek"], cwd=folder, check=True)
+    command = ["c++", "-std=c++20", "measure.cpp", "measure.o", "libcommon.a", "-omeasure"]
+    command += [f"-I{SOURCES}/common", f"-I{BUILD}/include", f"-L{BUILD}/lib", "-lnek", "-lgmsh"]
+    subprocess.run([*command, f"-Wl,-rpath,{BUILD}/lib"], cwd=folder, check=True)
+
+    def run(script, settings):
+        (folder / "made.geo").write_text(f'{script} {settings} Mesh 2; Save "made.msh";\n')
+        return [solvers.run("measure", mesh=f"made.{suffix}") for suffix in ["geo", "msh"]]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("degrees", "version", "is_binary", "order"),
+    [(10, 2.2, 0, 2), (15, 2.2, 1, 3), (15, 4.1, 0, 3), (30, 4.1, 1, 2)],
+)
+def test_saved_slices_keep_periods_curves_and_groups(
+    solvers, measure, degrees, version, is_binary, order
+):
+    angle = np.radians(degrees)
+    settings = f"Mesh.MshFileVersion = {version}; Mesh.Binary = {is_binary};"
+    results = measure(SLICE.format(angle=angle), f"{settings} Mesh.ElementOrder = {order};")
+    (solvers.folder / "merge.geo").write_text('Merge "made.msh";\n')
+    for result in [*results, solvers.run("measure", mesh="merge.geo")]:
+        # Straight edges would be off by 1e-3.
+        assert [result["area"], result["boundary"]] == pytest.approx([angle / 2, angle], rel=1e-4)
+        assert result["tagged"] == 2 * np.ceil(angle / 0.2)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ("Mesh.ElementOrder = 4;", "curved to order 4, but their block's geometry has order 3"),
+        ("Mesh.ElementOrder = 2; Recombine Surface{1};", "curved to order 2, .* has order 1"),
+        ("Rotate{{1, 0, 0}, {0, 0, 0}, 0.1} { Surface{1}; }", "its z varies"),
+    ],
+)
+def test_a_mesh_that_would_change_is_refused(measure, capfd, settings, message):
+    with pytest.raises(subprocess.CalledProcessError):
+        measure(re.sub("Periodic.*", "", SLICE.format(angle=1.5)), settings)
+    assert re.search(message, capfd.readouterr().err)
+
+
 @degrees(1, 2)
 def test_wave(solvers, degree):
     solvers.build("wave", f"-DP={degree}")
