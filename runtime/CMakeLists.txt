@@ -61,7 +61,7 @@ set_target_properties(nek PROPERTIES LINK_DEPENDS ${exports})
 nekc_install_target(runtime nek nek)
 nekc_install_files(runtime include include/nek.h include/nek_module.h make/nekc.mk)
 nekc_install_files(runtime include adapters/mfem/nek_mfem.h
-  adapters/mfem/nek_mfem_cells.h adapters/mfem/nek_mfem_jit.h)
+  adapters/mfem/nek_mfem_cells.h adapters/mfem/nek_mfem_jit.h adapters/mfem/nek_mfem_mesh.h)
 nekc_install_files(runtime include
   adapters/nektar/nek_nektar.h adapters/nektar/nek_nektar_blocks.h)
 nekc_install_pkg_config(runtime nek

@@ -4,6 +4,7 @@
 #define NEK_MFEM_H
 
 #include "nek_mfem_cells.h"
+#include "nek_mfem_mesh.h"
 
 #include <map>
 #include <memory>
@@ -47,12 +48,14 @@ private:
 } // namespace mfem_detail
 
 /// A square linear operator of a module, on a serial or parallel space. The
-/// space must outlive it. Errors throw std::runtime_error.
+/// space must outlive it. It follows the mesh as that moves. Errors throw
+/// std::runtime_error.
 class MfemForm : public mfem::Operator {
 public:
   MfemForm(const mfem::FiniteElementSpace &space,
            std::shared_ptr<const nek_module> compiled, std::string operatorName)
       : Operator(space.GetVSize()), space(space), sequence(space.GetSequence()),
+        meshSequence(space.GetMesh()->GetSequence()),
         module(std::move(compiled)), name(std::move(operatorName)) {
     nek_context *created = nullptr;
     mfem_detail::check(nek_create(module.get(), "cpu", &created));
@@ -61,8 +64,8 @@ public:
     setBlocks();
     setMaps(trialSpace, space);
     if (space.GetOrdering() == mfem::Ordering::byVDIM)
-      mfem_detail::check(nek_set_ordering(context(), module->spaces[trialSpace],
-                                          NEK_INTERLACED));
+      mfem_detail::check(nek_set_ordering(
+          owned.get(), module->spaces[trialSpace], NEK_INTERLACED));
   }
 
   /// For a module that is linked into the program.
@@ -72,11 +75,14 @@ public:
                  std::move(operatorName)) {}
 
   /// For the rest of libnek, such as nek_set_threads.
-  nek_context *context() const { return owned.get(); }
+  nek_context *context() const {
+    followMesh();
+    return owned.get();
+  }
 
   void setParam(const std::string &param, const std::vector<double> &values) {
-    mfem_detail::check(
-        nek_set_param(context(), param.c_str(), values.data(), values.size()));
+    mfem_detail::check(nek_set_param(owned.get(), param.c_str(), values.data(),
+                                     values.size()));
   }
 
   /// Copies a function on the same mesh, in either ordering.
@@ -101,33 +107,37 @@ public:
       for (int dof = 0; dof < dofs; ++dof)
         values[interlaced ? dof * components + c : c * dofs + dof] =
             given[home->DofToVDof(dof, c)];
-    check(
-        nek_set_field(context(), field.c_str(), values.data(), values.size()));
+    check(nek_set_field(owned.get(), field.c_str(), values.data(),
+                        values.size()));
   }
 
-  /// Gives `ds(tag)` the boundary elements whose attributes are marked.
+  /// Gives `ds(tag)` the boundary elements whose attributes are marked. All
+  /// ranks call it, and all throw if one does.
   void setBoundary(const std::string &tag, const mfem::Array<int> &marker) {
     using namespace mfem_detail;
     checkMeshUnchanged();
     const mfem::Mesh &mesh = *space.GetMesh();
+    const std::vector<bool> isBoundary = findBoundary(mesh);
     const size_t faceSize = size_t(1) << (mesh.Dimension() - 1);
     std::vector<int64_t> faces;
-    mfem::Array<int> vertices;
-    for (int i = 0; i < mesh.GetNBE(); ++i) {
+    std::string fault;
+    for (int i = 0; i < mesh.GetNBE() && fault.empty(); ++i) {
       const int attribute = mesh.GetBdrAttribute(i);
-      if (attribute < 1 || attribute > marker.Size())
-        fail("the marker has no entry for boundary attribute " +
-             std::to_string(attribute));
-      if (!marker[attribute - 1])
-        continue;
-      if (!mesh.GetFaceInformation(mesh.GetBdrElementFaceIndex(i)).IsBoundary())
-        fail("boundary attribute " + std::to_string(attribute) +
-             " lies inside the mesh");
-      mesh.GetBdrElementVertices(i, vertices);
-      faces.insert(faces.end(), vertices.begin(), vertices.end());
-      faces.insert(faces.end(), faceSize - vertices.Size(), -1);
+      if (attribute < 1 || attribute > marker.Size()) {
+        fault = "the marker has no entry for boundary attribute " +
+                std::to_string(attribute);
+      } else if (marker[attribute - 1]) {
+        if (!isBoundary[mesh.GetBdrElementFaceIndex(i)])
+          fault = "boundary attribute " + std::to_string(attribute) +
+                  " lies inside the mesh";
+        std::vector<int64_t> corners = cornersOf(mesh, i);
+        corners.resize(faceSize, -1);
+        faces.insert(faces.end(), corners.begin(), corners.end());
+      }
     }
-    check(nek_set_tag(context(), tag.c_str(), faces.size() / faceSize,
+    if (mesh.ReduceInt(!fault.empty()) > 0)
+      fail(fault.empty() ? "another rank has refused the marker" : fault);
+    check(nek_set_tag(owned.get(), tag.c_str(), faces.size() / faceSize,
                       faces.data(), faces.size()));
   }
 
@@ -220,7 +230,7 @@ private:
     checkComponents(module->functions[*op.outputs], space);
     trialSpace = module->functions[*op.inputs].space;
 
-    // libnek would take a rank's edge, or a hanging face, for the boundary.
+    // libnek is told of no neighbours, so it takes every face for the boundary.
     for (int64_t i = 0; i < module->n_face_sets; ++i)
       if (module->face_sets[i].kind != NEK_FACES_TAGGED)
         fail("of the integrals over faces, only `ds(tag)` is supported");
@@ -256,30 +266,40 @@ private:
       blocks[index].elements = std::move(elements);
       blocks[index].cell.emplace(module->blocks[index], shape);
     }
-    for (int64_t index = 0; index < module->n_blocks; ++index) {
-      setCoordinates(blocks[index], module->blocks[index].name);
-      if (module->n_face_sets > 0)
+    followMesh();
+    if (module->n_face_sets > 0)
+      for (int64_t index = 0; index < module->n_blocks; ++index)
         setVertices(blocks[index], module->blocks[index].name);
-    }
   }
 
-  void setCoordinates(const Block &block, const char *blockName) {
+  void followMesh() const {
+    checkMeshUnchanged();
+    if (geometry.matches(*space.GetMesh()))
+      return;
+    // A block that fails must not leave the others moved, unnoticed.
+    geometry = {};
+    for (int64_t index = 0; index < module->n_blocks; ++index)
+      setCoordinates(blocks[index], module->blocks[index].name);
+    geometry = mfem_detail::NodeCopy(*space.GetMesh());
+  }
+
+  void setCoordinates(const Block &block, const char *blockName) const {
     std::vector<double> coordinates;
     mfem::IsoparametricTransformation map;
-    const mfem::FiniteElement *geometry = nullptr;
+    const mfem::FiniteElement *basis = nullptr;
     mfem::DenseMatrix interpolation, nodes;
     for (int element : block.elements) {
       space.GetMesh()->GetElementTransformation(element, &map);
-      if (map.GetFE() != geometry) {
-        geometry = map.GetFE();
-        interpolation = block.cell->interpolation(*geometry);
+      if (map.GetFE() != basis) {
+        basis = map.GetFE();
+        interpolation = block.cell->interpolation(*basis);
         nodes.SetSize(module->dim, interpolation.Width());
       }
       mfem::Mult(map.GetPointMat(), interpolation, nodes);
       coordinates.insert(coordinates.end(), nodes.Data(),
                          nodes.Data() + module->dim * nodes.Width());
     }
-    mfem_detail::check(nek_set_block(context(), blockName,
+    mfem_detail::check(nek_set_block(owned.get(), blockName,
                                      block.elements.size(), coordinates.data(),
                                      coordinates.size()));
   }
@@ -291,9 +311,8 @@ private:
     std::vector<int64_t> vertices;
     for (int element : block.elements)
       for (int i : order)
-        vertices.push_back(
-            space.GetMesh()->GetElement(element)->GetVertices()[i]);
-    mfem_detail::check(nek_set_vertices(context(), blockName, vertices.data(),
+        vertices.push_back(mfem_detail::cornerNumber(element, i));
+    mfem_detail::check(nek_set_vertices(owned.get(), blockName, vertices.data(),
                                         vertices.size()));
   }
 
@@ -333,7 +352,7 @@ private:
       return;
     }
     for (size_t b = 0; b < blocks.size(); ++b)
-      check(nek_set_map(context(), module->blocks[b].name,
+      check(nek_set_map(owned.get(), module->blocks[b].name,
                         module->spaces[index], wanted[b].data(),
                         wanted[b].size(), home.GetNDofs()));
     maps[index] = std::move(wanted);
@@ -344,8 +363,9 @@ private:
   }
 
   void checkMeshUnchanged() const {
-    if (space.GetSequence() != sequence)
-      mfem_detail::fail("the space has changed; make a new form");
+    if (space.GetSequence() != sequence ||
+        space.GetMesh()->GetSequence() != meshSequence)
+      mfem_detail::fail("the space or its mesh has changed; make a new form");
   }
 
   void checkSize(const mfem::Vector &vector, int size) const {
@@ -364,7 +384,9 @@ private:
   }
 
   const mfem::FiniteElementSpace &space;
-  long sequence;
+  long sequence, meshSequence;
+  /// The geometry that the context has.
+  mutable mfem_detail::NodeCopy geometry;
   std::shared_ptr<const nek_module> module;
   std::unique_ptr<nek_context, decltype(&nek_destroy)> owned = {nullptr,
                                                                 nek_destroy};

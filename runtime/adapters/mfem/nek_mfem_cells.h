@@ -77,6 +77,20 @@ inline void checkSpan(const mfem::FiniteElement &element,
        (shape == Shape::PYRAMID ? "; give its collection pyrtype = 0" : ""));
 }
 
+/// Whether each function is 1 at its node and 0 at the others. MFEM also counts
+/// BasisType::IntegratedGLL among its nodal elements, whose DoFs are integrals.
+inline bool interpolates(const mfem::FiniteElement &element) {
+  constexpr double kRounding = 1e-6;
+  mfem::Vector values(element.GetDof());
+  for (int node = 0; node < values.Size(); ++node) {
+    element.CalcShape(element.GetNodes()[node], values);
+    values[node] -= 1;
+    if (values.Normlinf() > kRounding)
+      return false;
+  }
+  return true;
+}
+
 /// The space's element on a shape, which must be nodal and of one order.
 inline const mfem::FiniteElement &
 elementOf(const mfem::FiniteElementSpace &space, Shape shape) {
@@ -84,7 +98,8 @@ elementOf(const mfem::FiniteElementSpace &space, Shape shape) {
     fail("NURBS and spaces of variable order are not supported");
   const auto *element = dynamic_cast<const mfem::NodalFiniteElement *>(
       space.FEColl()->FiniteElementForGeometry(shape));
-  if (!element || element->GetMapType() != mfem::FiniteElement::VALUE)
+  if (!element || element->GetMapType() != mfem::FiniteElement::VALUE ||
+      !interpolates(*element))
     fail("the DoFs of " + quote(space.FEColl()->Name()) +
          " are not values at nodes; use an H1 or L2 collection with a nodal "
          "basis");

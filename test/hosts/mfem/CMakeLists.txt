@@ -12,7 +12,7 @@ include_directories(../../../runtime/adapters/mfem)
 link_directories(${MFEM_PREFIX}/lib)
 link_libraries(nekc::nek nekc::jit mfem HYPRE mpi)
 
-set(operators robin,robin_diagonal,mass,cubic,elasticity)
+set(operators robin,robin_diagonal,mass,walled,cubic,elasticity)
 nekc_add_library(linked linked.nek OPTIONS --only ${operators})
 add_executable(checks Checks.cpp)
 target_link_libraries(checks linked)

@@ -287,6 +287,10 @@ void checkRefusals() {
               [&] { link(mesh, H1Pos_FECollection(3, 2)); });
   expectError("not values at nodes",
               [&] { link(mesh, ND_FECollection(3, 2)); });
+  expectError("not values at nodes", [&] {
+    const L2_FECollection integrals(3, 2, BasisType::IntegratedGLL);
+    nek::mfemDeclarations(FiniteElementSpace(&mesh, &integrals));
+  });
   expectError("nodes = equispaced", [&] { link(meshes::mixed2D(), cubic); });
   expectError("one block with `shape = seg`",
               [&] { link(meshes::segments(), H1_FECollection(3, 1)); });
@@ -326,6 +330,7 @@ void checkRefusals() {
   expectError("`diagonal(mass)`", [&] { form.AssembleDiagonal(y); });
   expectError("has 1 entries", [&] { form.Mult(x, shorter); });
   mesh.UniformRefinement();
+  expectError("has changed", [&] { form.Mult(x, y); });
   space.Update(/*want_transform=*/false);
   expectError("has changed", [&] { form.Mult(x, y); });
 }
@@ -348,6 +353,85 @@ void checkDiscontinuous(Mesh mesh) {
               actionError(MPI_COMM_SELF, ours, theirs));
 }
 
+/// Against MFEM's own form, assembled now.
+template <typename Kind>
+double robinError(const nek::MfemForm &ours, typename Kind::Space &space,
+                  Array<int> &wall) {
+  typename Kind::Form theirs(&space);
+  theirs.AddDomainIntegrator(new rules::WithGauss<MassIntegrator>);
+  theirs.AddBoundaryIntegrator(new rules::WithGauss<MassIntegrator>, wall);
+  theirs.Assemble();
+  theirs.Finalize();
+  return actionError(Kind::comm(), ours, theirs);
+}
+
+void checkHangingBoundary(const std::string &name, Mesh whole) {
+  ParMesh mesh(MPI_COMM_WORLD, whole);
+  mesh.SetCurvature(2);
+  mesh.Transform(meshes::bend);
+  const H1_FECollection elements(2, mesh.Dimension());
+  ParFiniteElementSpace space(&mesh, &elements);
+  nek::MfemForm form(space, compile(space, "walled"), "walled");
+  Array<int> wall({1, 0});
+  form.setBoundary("wall", wall);
+  expectSmall("ds(tag) on hanging " + name + ", -n " +
+                  std::to_string(Mpi::WorldSize()),
+              robinError<Parallel>(form, space, wall));
+}
+
+/// On two ranks the marked face is the one between them.
+void checkInteriorMarker() {
+  Mesh whole = meshes::quads();
+  int face = 0, first = 0, second = -1;
+  for (; second < 0; ++face)
+    whole.GetFaceElements(face, &first, &second);
+  Mesh cut = meshes::verticesOf(whole);
+  for (int element = 0; element < whole.GetNE(); ++element)
+    cut.AddElement(whole.GetElement(element)->Duplicate(&cut));
+  cut.AddBdrElement(whole.GetFace(face - 1)->Duplicate(&cut));
+  cut.FinalizeTopology(/*generate_bdr=*/false);
+  cut.Finalize();
+  std::vector<int> owners(cut.GetNE());
+  owners[second] = Mpi::WorldSize() - 1;
+  ParMesh mesh(MPI_COMM_WORLD, cut, owners.data());
+  const H1_FECollection cubic(3, 2);
+  ParFiniteElementSpace space(&mesh, &cubic);
+  nek::MfemForm form(space, linked_module, "robin");
+  int refusals = 0;
+  try {
+    form.setBoundary("wall", Array<int>({1}));
+  } catch (const std::runtime_error &) {
+    refusals = 1;
+  }
+  refusals = int(mesh.ReduceInt(refusals));
+  report("every rank refuses an interior marker", refusals == Mpi::WorldSize(),
+         std::to_string(refusals));
+}
+
+void checkMoves() {
+  Mesh mesh = meshes::quads();
+  const H1_FECollection cubic(3, 2);
+  FiniteElementSpace space(&mesh, &cubic);
+  nek::MfemForm form(space, linked_module, "walled");
+  Array<int> wall({1, 0});
+  form.setBoundary("wall", wall);
+  const auto expectFollows = [&](const std::string &how) {
+    expectSmall("moved by " + how, robinError<Serial>(form, space, wall));
+  };
+  expectFollows("nothing");
+  mesh.Transform(meshes::shear);
+  expectFollows("Transform");
+  mesh.GetVertex(mesh.GetNV() - 1)[1] += 0.05;
+  expectFollows("a write to one vertex");
+  mesh.SetCurvature(2);
+  mesh.Transform(meshes::bend);
+  expectFollows("SetCurvature");
+  *mesh.GetNodes() *= 2;
+  expectFollows("a write to the nodes");
+  mesh.SetCurvature(3);
+  expectError("the mesh has order 3", [&] { expectFollows("a higher order"); });
+}
+
 } // namespace
 
 int main() {
@@ -368,7 +452,11 @@ int main() {
        BasisType::GaussLobatto, /*isLinked=*/true}};
   for (const Case &test : cases)
     run(test);
+  checkHangingBoundary("hexahedra", meshes::hangingHexes());
+  checkHangingBoundary("2D shapes", meshes::hanging2D());
+  checkInteriorMarker();
   if (Mpi::WorldSize() == 1) {
+    checkMoves();
     checkDiscontinuous(meshes::mixed2D());
     checkDiscontinuous(meshes::mixed3D());
     checkRefusals();

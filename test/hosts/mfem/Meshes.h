@@ -70,6 +70,14 @@ inline mfem::Mesh mixed2D() {
   return finished(std::move(mesh));
 }
 
+inline mfem::Mesh hanging2D() {
+  mfem::Mesh mesh = mixed2D();
+  mesh.EnsureNCMesh(/*simplices_nonconforming=*/true);
+  mesh.GeneralRefinement(mfem::Array<int>({0, 2}));
+  mesh.GeneralRefinement(mfem::Array<int>({0}));
+  return mesh;
+}
+
 /// Rows along x of a hexahedron, five pyramids and two tetrahedra about one
 /// point, and two prisms.
 inline mfem::Mesh mixed3D() {
