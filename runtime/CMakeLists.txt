@@ -63,7 +63,8 @@ nekc_install_files(runtime include include/nek.h include/nek_module.h make/nekc.
 nekc_install_files(runtime include adapters/mfem/nek_mfem.h
   adapters/mfem/nek_mfem_cells.h adapters/mfem/nek_mfem_jit.h adapters/mfem/nek_mfem_mesh.h)
 nekc_install_files(runtime include
-  adapters/nektar/nek_nektar.h adapters/nektar/nek_nektar_blocks.h)
+  adapters/nektar/nek_nektar.h adapters/nektar/nek_nektar_blocks.h
+  adapters/nektar/nek_nektar_elements.h adapters/nektar/nek_nektar_operators.h)
 nekc_install_pkg_config(runtime nek
   DESCRIPTION "Applies the operators that nekc compiles" LIBS -lnek -lm)
 

@@ -3,211 +3,37 @@
 #ifndef NEK_NEKTAR_H
 #define NEK_NEKTAR_H
 
-#include "nek_nektar_blocks.h"
+#include "nek_nektar_operators.h"
 
 #include <LibUtilities/LinearAlgebra/NekLinSysIter.h>
 #include <MultiRegions/ContField.h>
 
+#include <exception>
+#include <optional>
+
 namespace nek::nektar {
-
-/// Applies a module's operators on one rank's elements. It never communicates.
-///
-/// An array is [function][component][value], and may be longer than needed.
-/// Values are in the ExpList's order: its coefficients, or for a function in
-/// `points` its physical values.
-class Operators {
-public:
-  /// Copies the geometry. With a `numbering`, coefficients are its global ones.
-  Operators(const nek_module &module, Nektar::MultiRegions::ExpList &list,
-            Nektar::MultiRegions::AssemblyMapCG *numbering = nullptr)
-      : module(module), context(detail::createContext(module)),
-        space(detail::findCoefficientSpace(module)),
-        numCoeffs(numbering ? numbering->GetNumGlobalCoeffs()
-                            : list.GetNcoeffs()),
-        pointSlots(list.GetTotPoints()) {
-    if (module.value_bytes != sizeof(double))
-      throw Error("Nektar++'s arrays hold doubles: compile the module with "
-                  "`--precision f64`");
-    namespace mr = Nektar::MultiRegions;
-    const mr::ExpansionType type = list.GetExpType();
-    if (type == mr::e2DH1D || type == mr::e3DH1D || type == mr::e3DH2D)
-      throw Error("the ExpList has a homogeneous direction: use each of its "
-                  "planes or lines");
-    for (const detail::Block &block :
-         detail::sortElements(module, space, list)) {
-      check(nek_set_block(getContext(), block.descriptor.name,
-                          block.elements.size(), block.coordinates.data(),
-                          block.coordinates.size()));
-      mapCoefficients(block, list, numbering);
-      mapPoints(block, list);
-    }
-  }
-
-  /// For libnek's other calls, such as nek_set_threads.
-  nek_context *getContext() const { return context.get(); }
-
-  /// Tensors are row-major.
-  void setParam(const std::string &name, const std::vector<double> &values) {
-    check(nek_set_param(getContext(), name.c_str(), values.data(),
-                        values.size()));
-  }
-
-  /// Copies the values.
-  void setField(const std::string &name, const ConstValues &values) {
-    for (int64_t i = 0; i < module.n_functions; ++i) {
-      const nek_function &function = module.functions[i];
-      if (function.role != NEK_FIELD || name != function.name)
-        continue;
-      const Layout layout = getLayout(&i, 1, values, "field `" + name + "`");
-      check(nek_set_field(getContext(), name.c_str(), toModule(layout, values),
-                          layout.moduleSize));
-      return;
-    }
-    throw Error("the module has no field `" + name + "`");
-  }
-
-  /// y = A(x). The two must not overlap.
-  void apply(const std::string &name, const ConstValues &x, Values &y) {
-    const nek_operator &op = getOperator(name);
-    if (op.result == NEK_RESULT_NUMBER || op.result == NEK_RESULT_MATRIX)
-      throw Error("`" + name + "` gives a number or element matrices, which " +
-                  "are not arrays of an ExpList: use nek_apply");
-    const Layout in = getLayout(op.inputs, op.n_inputs, x, "x");
-    const Layout out = getLayout(op.outputs, op.n_outputs, y, "y");
-    if (out.hasPoints)
-      stagedOutput.resize(out.moduleSize);
-    check(nek_apply(getContext(), name.c_str(), toModule(in, x),
-                    out.hasPoints ? stagedOutput.data() : y.data()));
-    if (out.hasPoints)
-      forEachValue(
-          out, [&](size_t host, size_t own) { y[host] = stagedOutput[own]; });
-  }
-
-  /// For an operator without an input, such as a diagonal.
-  void apply(const std::string &name, Values &y) { apply(name, Values(), y); }
-
-  const nek_operator &getOperator(const std::string &name) const {
-    if (const nek_operator *op = detail::findOperator(module, name))
-      return *op;
-    throw Error("the module has no operator `" + name + "`");
-  }
-
-private:
-  /// The components of some functions, one after another.
-  struct Layout {
-    std::vector<bool> isAtPoints;
-    bool hasPoints = false;
-    size_t moduleSize = 0;
-  };
-
-  /// Through a map, the kernels work on the caller's arrays in any order of
-  /// elements.
-  void mapCoefficients(const detail::Block &block,
-                       Nektar::MultiRegions::ExpList &list,
-                       Nektar::MultiRegions::AssemblyMapCG *numbering) {
-    std::vector<int32_t> map;
-    std::vector<int8_t> signs;
-    for (int element : block.elements) {
-      for (int i = 0; i < block.descriptor.elements[space].n_dofs; ++i) {
-        const int local = list.GetCoeff_Offset(element) + i;
-        map.push_back(numbering ? numbering->GetLocalToGlobalMap(local)
-                                : local);
-        signs.push_back(
-            numbering ? int8_t(numbering->GetLocalToGlobalSign(local)) : 1);
-      }
-    }
-    const char *name = block.descriptor.name;
-    check(nek_set_map(getContext(), name, module.spaces[space], map.data(),
-                      map.size(), numCoeffs));
-    if (std::any_of(signs.begin(), signs.end(), [](int s) { return s != 1; }))
-      check(nek_set_signs(getContext(), name, module.spaces[space],
-                          signs.data(), signs.size()));
-  }
-
-  /// `points` takes no map, so its values are copied to the block's layout.
-  void mapPoints(const detail::Block &block,
-                 Nektar::MultiRegions::ExpList &list) {
-    const size_t width = block.descriptor.interleave;
-    const size_t count = block.descriptor.elements[NEK_SPACE_POINTS].n_dofs;
-    const size_t numElements = block.elements.size();
-    for (size_t e = 0; e < numElements; ++e) {
-      const size_t first = list.GetPhys_Offset(block.elements[e]);
-      for (size_t i = 0; i < count; ++i)
-        pointSlots[first + i] =
-            numPointSlots + (e / width * count + i) * width + e % width;
-    }
-    numPointSlots += (numElements + width - 1) / width * width * count;
-  }
-
-  /// Also checks that `array` has room for the functions.
-  Layout getLayout(const int64_t *functions, int64_t count,
-                   const ConstValues &array, const std::string &what) const {
-    Layout layout;
-    size_t size = 0;
-    for (int64_t i = 0; i < count; ++i) {
-      const nek_function &function = module.functions[functions[i]];
-      const bool atPoints = function.space == NEK_SPACE_POINTS;
-      if (!atPoints && function.space != space)
-        throw Error("`" + std::string(function.name) + "` is in `" +
-                    module.spaces[function.space] +
-                    "`, but an ExpList has only `" + module.spaces[space] +
-                    "` and `points`");
-      layout.isAtPoints.insert(layout.isAtPoints.end(), function.n_components,
-                               atPoints);
-      layout.hasPoints |= atPoints;
-      layout.moduleSize +=
-          function.n_components * (atPoints ? numPointSlots : numCoeffs);
-      size +=
-          function.n_components * (atPoints ? pointSlots.size() : numCoeffs);
-    }
-    if (array.size() < size)
-      throw Error(what + " has " + std::to_string(array.size()) +
-                  " values, but needs " + std::to_string(size));
-    return layout;
-  }
-
-  /// Calls `visit` with each value's index for Nektar++ and for the module.
-  template <typename Visit>
-  void forEachValue(const Layout &layout, Visit visit) const {
-    size_t host = 0, own = 0;
-    for (bool atPoints : layout.isAtPoints) {
-      for (size_t i = 0; i < (atPoints ? pointSlots.size() : numCoeffs); ++i)
-        visit(host++, own + (atPoints ? pointSlots[i] : i));
-      own += atPoints ? numPointSlots : numCoeffs;
-    }
-  }
-
-  const double *toModule(const Layout &layout, const ConstValues &values) {
-    if (!layout.hasPoints)
-      return values.data();
-    stagedInput.resize(layout.moduleSize);
-    forEachValue(layout, [&](size_t host, size_t own) {
-      stagedInput[own] = values[host];
-    });
-    return stagedInput.data();
-  }
-
-  const nek_module &module;
-  detail::Context context;
-  int64_t space;
-  size_t numCoeffs;
-  /// Where the module keeps each physical value, among so many with padding.
-  std::vector<size_t> pointSlots;
-  size_t numPointSlots = 0;
-  std::vector<double> stagedInput, stagedOutput;
-};
 
 /// Solves with a symmetric positive definite operator on a ContField, by
 /// Nektar++'s conjugate gradients, assembly map and boundary conditions.
 class Solver {
 public:
   /// The module also declares `diagonal(<name>)`, which is the preconditioner.
-  /// The field must outlive the solver.
+  /// The field must outlive the solver. Without `settings`, the tolerance and
+  /// the most iterations are the session's.
   Solver(const nek_module &module, Nektar::MultiRegions::ContField &field,
-         std::string name, const Nektar::LibUtilities::NekSysKey &settings = {})
+         std::string name,
+         const std::optional<Nektar::LibUtilities::NekSysKey> &settings = {})
       : field(field), numbering(*field.GetLocalToGlobalMap()),
         operators(module, field, &numbering), action(std::move(name)),
-        diagonal(findDiagonal(module)), settings(settings) {
+        diagonal(findDiagonal(module)),
+        settings(settings ? *settings : readSettings()) {
+    const nek_operator &op = operators.getOperator(action);
+    for (const Operators::Layout &layout :
+         {operators.getLayout(op.inputs, op.n_inputs),
+          operators.getLayout(op.outputs, op.n_outputs)})
+      if (layout.hasPoints || layout.isAtPoints.size() != 1)
+        throw Error("to solve on a ContField, `" + action +
+                    "` needs one scalar trial and test function");
     for (const auto &condition : field.GetBndConditions())
       if (condition->GetBoundaryConditionType() ==
           Nektar::SpatialDomains::eRobin)
@@ -215,7 +41,7 @@ public:
                     "lacks");
   }
 
-  /// For params and fields. Their coefficients are the global ones.
+  /// For params and fields.
   Operators &getOperators() { return operators; }
 
   /// All ranks call this. `load` is each element's (v, f), as IProductWRTBase
@@ -228,24 +54,88 @@ public:
       throw Error("the load and the solution each need the field's " +
                   std::to_string(numLocal) + " coefficients");
 
-    Values guess(numGlobal, 0.0), residual(numGlobal), product(numGlobal);
-    Values local(numLocal, coeffs.data());
-    field.ImposeDirichletConditions(local);
-    numbering.LocalToGlobal(local, guess);
-    std::copy_n(load.data(), numLocal, local.data());
+    // u = lift + change, where the change is 0 on the Dirichlet boundary.
+    Values lift = makeLift(coeffs);
+    Values residual(numGlobal), product(numGlobal), entries(numGlobal);
+    failTogether([&] {
+      applyToLift(lift, product);
+      // Found for each solve, as params, fields and the mesh may have changed.
+      operators.apply(diagonal, entries);
+    });
+    numbering.UniversalAssemble(product);
+    numbering.UniversalAssemble(entries);
+    Values local(numLocal, load.data());
     field.ImposeNeumannConditions(local);
     numbering.Assemble(local, residual);
-    multiply(guess, product, false);
     Vmath::Vsub(numGlobal, residual, 1, product, 1, residual, 1);
 
     Values change(numGlobal, 0.0);
-    const int iterations = iterate(residual, change);
-    Vmath::Vadd(numGlobal, guess, 1, change, 1, guess, 1);
-    numbering.GlobalToLocal(guess, coeffs);
+    const int iterations = iterate(entries, residual, change);
+    numbering.GlobalToLocal(change, local);
+    Vmath::Vadd(int(numLocal), lift, 1, local, 1, coeffs, 1);
     return iterations;
   }
 
 private:
+  /// As Nektar++'s own solvers read them: the variable's, or else the
+  /// session's.
+  Nektar::LibUtilities::NekSysKey readSettings() const {
+    const auto &session = field.GetSession();
+    const std::string variable = numbering.GetVariable();
+    const auto read = [&](const std::string &name, auto &value) {
+      if (session->DefinesGlobalSysSolnInfo(variable, name))
+        value = std::stod(session->GetGlobalSysSolnInfo(variable, name));
+      else if (session->DefinesParameter(name))
+        session->LoadParameter(name, value);
+    };
+    Nektar::LibUtilities::NekSysKey key;
+    read("IterativeSolverTolerance", key.m_NekLinSysTolerance);
+    read("NekLinSysMaxIterations", key.m_NekLinSysMaxIterations);
+    return key;
+  }
+
+  /// Runs a step that sends no message. If it throws, every rank does.
+  template <typename Step>
+  void failTogether(Step step) const {
+    std::exception_ptr error;
+    try {
+      step();
+    } catch (const Error &) {
+      error = std::current_exception();
+    }
+    int failures = error ? 1 : 0;
+    field.GetComm()->GetRowComm()->AllReduce(failures,
+                                             Nektar::LibUtilities::ReduceSum);
+    if (error)
+      std::rethrow_exception(error);
+    if (failures > 0)
+      throw Error("another rank has failed, and gives the reason");
+  }
+
+  /// The local coefficients of the guess, made continuous, with the Dirichlet
+  /// data in the place of its boundary values.
+  Values makeLift(const Values &guess) const {
+    Values global(numbering.GetNumGlobalCoeffs(), 0.0);
+    Values lift(numbering.GetNumLocalCoeffs());
+    numbering.LocalToGlobal(guess, global);
+    Vmath::Zero(numbering.GetNumGlobalDirBndCoeffs(), global, 1);
+    numbering.GlobalToLocal(global, lift);
+    field.ImposeDirichletConditions(lift);
+    return lift;
+  }
+
+  /// This rank's part of A lift. Nektar++ projects Dirichlet data face by face,
+  /// so two faces may disagree on their edge, and no global vector is the lift.
+  void applyToLift(const Values &lift, Values &product) {
+    detail::Elements &elements = *operators.elements;
+    Values global(elements.map.size, 0.0);
+    if (elements.map.fromLocal(lift.data(), global.data(), detail::kTolerance))
+      return operators.apply(action, global, product);
+    Values local(lift.size());
+    elements.applyLocally(action.c_str(), lift.data(), local.data());
+    elements.map.assemble(local.data(), product.data());
+  }
+
   std::string findDiagonal(const nek_module &module) const {
     const int64_t index = &operators.getOperator(action) - module.operators;
     for (int64_t i = 0; i < module.n_operators; ++i)
@@ -256,19 +146,16 @@ private:
                 "operator that is `diagonal(" + action + ")`");
   }
 
-  int iterate(const Values &residual, Values &change) {
+  int iterate(const Values &entries, const Values &residual, Values &change) {
     namespace lu = Nektar::LibUtilities;
     const int numGlobal = numbering.GetNumGlobalCoeffs();
     const int numFixed = numbering.GetNumGlobalDirBndCoeffs();
 
-    // Found for each solve, as params and fields may have changed.
-    Values entries(numGlobal);
-    operators.apply(diagonal, entries);
-    numbering.UniversalAssemble(entries);
     inverseDiagonal.assign(entries.begin() + numFixed, entries.end());
     for (double &entry : inverseDiagonal)
       entry = 1 / entry;
 
+    context = operators.getContext();
     lu::NekSysOperators callbacks;
     callbacks.DefineNekSysLhsEval(&Solver::multiply, this);
     callbacks.DefineNekSysPrecon(&Solver::precondition, this);
@@ -291,7 +178,7 @@ private:
   /// Dirichlet coefficients come first, and Nektar++ keeps them zero in its
   /// search directions, so the operator needs no constraints.
   void multiply(const ConstValues &x, Values &y, const bool &) {
-    operators.apply(action, x, y);
+    check(nek_apply(context, action.c_str(), x.data(), y.data()));
     numbering.UniversalAssemble(y);
   }
 
@@ -305,6 +192,8 @@ private:
   Operators operators;
   std::string action, diagonal;
   Nektar::LibUtilities::NekSysKey settings;
+  /// For the iterations, during which the mesh stays where it is.
+  nek_context *context = nullptr;
   std::vector<double> inverseDiagonal;
 };
 

@@ -293,8 +293,9 @@ inline void place(Element &element, int index, std::vector<Block> &blocks) {
               " points" + (reasons.empty() ? "; none has its shape" : reasons));
 }
 
-inline std::vector<Block> sortElements(const nek_module &module, int64_t space,
-                                       Nektar::MultiRegions::ExpList &list) {
+inline std::vector<Block>
+sortElements(const nek_module &module, int64_t space,
+             const Nektar::LocalRegions::ExpansionVector &list) {
   std::vector<Block> blocks;
   for (int64_t i = 0; i < module.n_blocks; ++i) {
     if (!module.blocks[i].elements[NEK_SPACE_POINTS].nodes.function)
@@ -303,8 +304,8 @@ inline std::vector<Block> sortElements(const nek_module &module, int64_t space,
                   module.spaces[space] + ")`");
     blocks.emplace_back(module, module.blocks[i], space);
   }
-  for (int index = 0; index < list.GetExpSize(); ++index) {
-    Element &element = *list.GetExp(index);
+  for (int index = 0; index < int(list.size()); ++index) {
+    Element &element = *list[index];
     if (element.GetCoordim() != module.dim ||
         element.GetShapeDimension() != module.dim)
       throw Error("the module has dimension " + std::to_string(module.dim) +

@@ -55,10 +55,7 @@ struct Case {
   }
 
   nek::nektar::Solver makeSolver(const nek_module &module) const {
-    lu::NekSysKey settings;
-    session->LoadParameter("IterativeSolverTolerance",
-                           settings.m_NekLinSysTolerance);
-    nek::nektar::Solver solver(module, *field, "helmholtz", settings);
+    nek::nektar::Solver solver(module, *field, "helmholtz");
     solver.getOperators().setParam("lambda", {lambda});
     return solver;
   }

@@ -115,6 +115,88 @@ static void compareSolves(const Case &test, const nek_module &module) {
   test.report("norm", test.getNorm(coeffs));
 }
 
+/// A continuous function, as local coefficients.
+static Values makeCoefficient(const Case &test, Values &global) {
+  mr::AssemblyMapCG &numbering = *test.field->GetLocalToGlobalMap();
+  Values local(test.field->GetNcoeffs());
+  global = randomValues(numbering.GetNumGlobalCoeffs());
+  numbering.GlobalToLocal(global, local);
+  return local;
+}
+
+/// Solves with a field, given in each of the ways that there are.
+static void compareVarying(const Case &test, const nek_module &module) {
+  Values global;
+  const Values local = makeCoefficient(test, global);
+  nek::nektar::Solver solver(module, *test.field, "varying");
+  Operators &operators = solver.getOperators();
+  operators.setParam("lambda", {test.lambda});
+  const auto solve = [&] {
+    Values coeffs(local.size(), 0.0);
+    test.solveWithNekc(solver, coeffs);
+    return coeffs;
+  };
+  operators.setField("c", global);
+  const Values expected = solve();
+  operators.setField("c", local);
+  compare(test, "local_field", solve(), expected);
+  Values longer(local.size(), 0.0);
+  std::copy(global.begin(), global.end(), longer.begin());
+  operators.setField("c", longer, nek::nektar::Coeffs::Global);
+  compare(test, "longer_field", solve(), expected);
+
+  // A guess whose boundary values are far from the data.
+  Values coeffs(local.size());
+  Vmath::Smul(int(local.size()), 10.0, local, 1, coeffs, 1);
+  test.solveWithNekc(solver, coeffs);
+  compare(test, "guess", coeffs, expected);
+
+  // With c = 1 it is Nektar++'s own problem.
+  Values one(local.size()), theirs(local.size(), 0.0);
+  test.field->FwdTransLocalElmt(Values(test.field->GetTotPoints(), 1.0), one);
+  operators.setField("c", one);
+  operators.setParam("lambda", {test.lambda - 1});
+  test.solveWithNektar(theirs);
+  compare(test, "projected_field", solve(), theirs);
+}
+
+/// Maps every vertex and curve, and has Nektar++ rebuild its metrics.
+static void move(const Case &test, const std::function<double(double)> &newX) {
+  const auto update = [&](Nektar::SpatialDomains::PointGeom &point) {
+    point.UpdatePosition(newX(point.x()), point.y(), point.z());
+  };
+  for (const auto &[id, vertex] :
+       test.graph->GetGeomMap<Nektar::SpatialDomains::PointGeom>())
+    update(*vertex);
+  for (const auto &[id, curve] : test.graph->GetCurvedEdges())
+    for (const auto &point : curve->m_points)
+      update(*point);
+  test.field->Reset();
+  test.field->CreateCollections(Nektar::Collections::eMatrixFree);
+}
+
+/// The second move takes parallelograms out of their affine block.
+static void compareMoved(const Case &test, const nek_module &module) {
+  Operators operators(module, *test.field);
+  operators.setParam("lambda", {test.lambda});
+  const Values x = randomValues(test.field->GetNcoeffs());
+  const Values weights = randomValues(2 * size_t(test.field->GetTotPoints()));
+  const Values f = randomValues(test.field->GetTotPoints());
+  Values y(x.size()), expected(x.size());
+  operators.setField("k", weights);
+  operators.apply("helmholtz", x, y);
+
+  move(test, [](double x) { return 2 * x; });
+  operators.apply("helmholtz", x, y);
+  compare(test, "stretched_action", y, getAction(test, *test.field, x));
+  move(test, [](double x) { return x + 0.02 * x * x; });
+  operators.apply("load", f, y);
+  Operators fresh(module, *test.field);
+  fresh.setField("k", weights);
+  fresh.apply("load", f, expected);
+  compare(test, "bent_load", y, expected);
+}
+
 static void reportMisuse(const Case &test, const nek_module &module) {
   auto attempt = [&](const char *name, const std::function<void()> &call) {
     try {
@@ -130,6 +212,12 @@ static void reportMisuse(const Case &test, const nek_module &module) {
   attempt("overlap", [&] { operators.apply("helmholtz", x, x); });
   attempt("no_operator", [&] { operators.apply("heat", x, y); });
   attempt("no_field", [&] { operators.setField("u", x); });
+  attempt("long_field",
+          [&] { operators.setField("c", Values(x.size() + 1, 0.0)); });
+  Operators global(module, *test.field,
+                   test.field->GetLocalToGlobalMap().get());
+  attempt("broken_field", [&] { global.setField("c", x); });
+  attempt("local_x", [&] { global.apply("helmholtz", x, y); });
   attempt("no_diagonal",
           [&] { nek::nektar::Solver(module, *test.field, "load"); });
   attempt("no_convergence", [&] {
@@ -157,6 +245,10 @@ int main(int argc, char **argv) {
     compareSolves(test, module);
     if (test.session->GetComm()->GetSize() == 1)
       reportMisuse(test, module);
+    if (test.session->DefinesParameter("Changes")) {
+      compareVarying(test, module);
+      compareMoved(test, module);
+    }
   } catch (const nek::nektar::Error &error) {
     test.report("error", error.what());
   }

@@ -18,12 +18,24 @@ COMPARISONS = [
     "assembled_action",
     "assembled_diagonal",
 ]
+CHANGES = {
+    "solution": 1e-8,
+    "local_field": 1e-11,
+    "longer_field": 1e-11,
+    "projected_field": 1e-8,
+    "guess": 1e-7,
+    "stretched_action": 1e-11,
+    "bent_load": 1e-11,
+}
 MISUSES = {
     "short_x": "x has 3 values, but needs",
     "short_y": "y has 3 values, but needs",
     "overlap": "overlap",
     "no_operator": "no operator `heat`",
     "no_field": "no field `u`",
+    "long_field": "values, but needs",
+    "broken_field": "not continuous",
+    "local_x": "length of the local coefficients",
     "no_diagonal": "`diagonal(load)`",
     "no_convergence": "iterations",
 }
@@ -74,6 +86,16 @@ def check_ranks(name: str, module: Path, session: Session) -> dict[str, str]:
     return serial
 
 
+def check_changes(name: str, module: Path, session: Session, ranks: int) -> None:
+    """With Dirichlet data outside the space, on which the faces about an edge disagree."""
+    rough = replace(session, dirichlet="sin(9*x+7*y)*cos(8*z)", tolerance=1e-12, changes=True)
+    results = compare(module, rough, ranks)
+    for key, bound in CHANGES.items():
+        error = results.get(key, results.get("error"))
+        passed = key in results and float(results[key]) < bound
+        check(f"{name}, rough data, -n {ranks}: {key.replace('_', ' ')}", passed, error)
+
+
 def check_refusal(name: str, module: Path, session: Session, reason: str) -> None:
     message = compare(module, session).get("error", "accepted")
     check(f"refuses {name}", reason in message, message)
@@ -88,6 +110,8 @@ def main() -> None:
     norm = float(results["norm_after_failures"])
     check("failed calls leave their output", norm == 0, norm)
     check_agreement("2D, empty blocks", plane, replace(PLANE, curve_degree=1))
+    check_changes("2D", plane, PLANE, 1)
+    check_iterations("the variable's tolerance", compare(plane, replace(PLANE, own_tolerance=1e-4)))
 
     cubic = replace(PLANE, degree=5, triangle_degree=3, curve_degree=3)
     options = ["-DP=5", "-DTRI_P=3", "-DGEOMETRY=lagrange(3, nodes = gmsh)"]
@@ -96,7 +120,10 @@ def main() -> None:
     )
     check("2D, two degrees: has zero signs", int(results["zero_signs"]) > 0, results["zero_signs"])
 
-    check_ranks("3D, curved", compile_module("solid", "solid.nek"), SOLID)
+    solid = compile_module("solid", "solid.nek")
+    check_ranks("3D, curved", solid, SOLID)
+    for ranks in 1, 2:
+        check_changes("3D", solid, SOLID, ranks)
     affine = compile_module("affine", "solid.nek", "-DP=3", "-DGEOMETRY=affine")
     check_agreement("3D, affine", affine, replace(SOLID, degree=3, curve_degree=1))
 

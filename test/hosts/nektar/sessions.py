@@ -23,8 +23,6 @@ FACES = {
 AXES = {"Q": "13", "T": "12", "H": "134", "R": "134", "P": "134", "A": "123"}
 MIRRORS = {"Q": "1032", "T": "102", "H": "10325476", "R": "103245", "P": "10324", "A": "1023"}
 SQUARE = [(0, 0), (1, 0), (1, 1), (0, 1)]
-# In the space, so that the faces about an edge, each projecting on its own, agree on it.
-DIRICHLET = "1+3*x*y-2*z*z"
 
 
 def pick(points: Sequence[Point], digits: str) -> list[Point]:
@@ -82,6 +80,10 @@ class Session:
     triangle_degree: int | None = None
     curve_degree: int = 2
     tolerance: float = 1e-10
+    own_tolerance: float | None = None  # the variable's, which comes before the session's
+    # In the space, so that the faces about an edge, each projecting on its own, agree on it.
+    dirichlet: str = "1+3*x*y-2*z*z"
+    changes: bool = False  # whether to go on to fields, guesses and moves
     condition: str = '<N VAR="u" VALUE="1+y"/>'  # on the last side in x; others are Dirichlet
 
     def cells(self) -> Iterator[Cell]:
@@ -162,20 +164,26 @@ class Session:
         geometry = "".join(
             f"<{name}>\n" + "\n".join(lines) + f"\n</{name}>\n" for name, lines in sections.items()
         )
+        changes = "<P>Changes = 1</P>" if self.changes else ""
+        own = f'<I PROPERTY="IterativeSolverTolerance" VALUE="{self.own_tolerance}"/>'
+        own = f'<GLOBALSYSSOLNINFO><V VAR="u">{own}</V></GLOBALSYSSOLNINFO>'
         return f"""<NEKTAR>
 <GEOMETRY DIM="{self.dim}" SPACE="{self.dim}">
 {geometry}<DOMAIN><D ID="0">C[0-{len(shapes) - 1}]</D></DOMAIN>
 </GEOMETRY>
 <EXPANSIONS>{expansions}</EXPANSIONS>
 <CONDITIONS>
-<PARAMETERS><P>Lambda = 1.5</P><P>IterativeSolverTolerance = {self.tolerance}</P></PARAMETERS>
+<PARAMETERS>
+<P>Lambda = 1.5</P><P>IterativeSolverTolerance = {self.tolerance}</P>{changes}
+</PARAMETERS>
 <SOLVERINFO><I PROPERTY="GlobalSysSoln" VALUE="IterativeFull"/></SOLVERINFO>
 <VARIABLES><V ID="0">u</V></VARIABLES>
+{own if self.own_tolerance else ""}
 <BOUNDARYREGIONS>
 <B ID="0">C[{",".join(regions[0])}]</B><B ID="1">C[{",".join(regions[1])}]</B>
 </BOUNDARYREGIONS>
 <BOUNDARYCONDITIONS>
-<REGION REF="0"><D VAR="u" VALUE="{DIRICHLET}"/></REGION>
+<REGION REF="0"><D VAR="u" VALUE="{self.dirichlet}"/></REGION>
 <REGION REF="1">{self.condition}</REGION>
 </BOUNDARYCONDITIONS>
 <FUNCTION NAME="Forcing"><E VAR="u" VALUE="20*sin(5*x)*cos(3*y+z)"/></FUNCTION>
