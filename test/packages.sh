@@ -54,7 +54,7 @@ require_cuda_toolkit() {
   export PATH=$CUDA_HOME/bin:$PATH
 }
 
-# require_conda_peer ffcx|mfem|nektar
+# require_conda_peer ffcx|mfem|nektar|petsc
 # Installs it from conda-forge in build/peers/<peer>-package, unless it is there, and prints
 # that folder.
 require_conda_peer() {
@@ -64,6 +64,7 @@ require_conda_peer() {
   ffcx) packages=(fenics-ffcx=0.11) ;;
   mfem) packages=("mfem=4.8=mpi_mpich*") ;;
   nektar) packages=(nektar=5.9.0 libboost-headers=1.84) ;;
+  petsc) packages=("petsc=3.26=real*" mpich) ;;
   esac
   # The marker comes last, so that an interrupted installation starts again.
   if [[ ! -e $prefix/complete ]]; then

@@ -24,17 +24,19 @@
 typedef struct NekPlex nek_plex;
 
 /* Gives a new context this rank's cells: their blocks, coordinates, vertices
-   and ghosts. The module must outlive it. */
+   and ghosts. It follows the mesh as that moves. The module must outlive it. */
 static inline PetscErrorCode nek_plex_create(DM mesh, const nek_module *module,
                                              nek_plex **out);
 
 /* Sets *plex to null. Shells keep what they need. */
 static inline PetscErrorCode nek_plex_destroy(nek_plex **plex);
 
-/* For params, threads and node coordinates. It belongs to the plex. */
+/* For params, threads and node coordinates. It belongs to the plex, and is
+   null if that cannot follow the mesh. */
 static inline nek_context *nek_plex_context(const nek_plex *plex);
 
-/* A tag names the faces that have one of these values in the label. */
+/* A tag names the faces that have one of these values in the label. Under
+   `ds`, values that mark points but no boundary face are an error. */
 static inline PetscErrorCode nek_plex_set_tag(nek_plex *plex, const char *tag,
                                               DMLabel label, PetscInt count,
                                               const PetscInt *values);
@@ -83,10 +85,11 @@ nek_plex_create_shell(nek_plex *plex, const char *name, const char *adjoint,
 static inline PetscErrorCode nek_plex_assemble(nek_plex *plex, const char *name,
                                                Mat *out);
 
+#include "nek_petsc/aij.h"
 #include "nek_petsc/mesh.h"
-#include "nek_petsc/operators.h"
 #include "nek_petsc/petscfe.h"
 #include "nek_petsc/sections.h"
+#include "nek_petsc/shell.h"
 
 /* NOLINTEND(readability-identifier-naming) */
 

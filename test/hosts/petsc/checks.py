@@ -1,6 +1,6 @@
 """Prints PASS or FAIL for each check of the PETSc adapter.
 
-usage: checks.py NEKC_BUILD PROGRAMS [PART_OF_A_NAME]
+usage: checks.py NEKC_BUILD PROGRAMS PETSC_VERSION [PART_OF_A_NAME]
 """
 
 import sys
@@ -21,7 +21,10 @@ OVERLAP = "-dm_distribute_overlap 1"
 RAGGED = "-petscpartitioner_type simple"
 CURVED = "-dm_coord_petscspace_degree {} -bend 0.04"
 BOX = "-dm_plex_dim 3 -dm_plex_simplex 0 -dm_plex_box_faces"
+SQUARE = "-dm_plex_simplex 0 -dm_plex_box_faces 4,3"
+PERIOD = "-dm_plex_box_bd periodic,none"
 BRIEFLY = "-ts_max_time 0.04"
+FACES = "boundary,inside,jumps,one_sided,ramp"
 INVARIANTS = ("action", "diagonal")
 
 Check = Callable[[Inputs], None]
@@ -147,6 +150,103 @@ def periodic(inputs: Inputs) -> None:
     structure(inputs, declarations, box, 1, 12 * 10)
 
 
+def changes(inputs: Inputs) -> None:
+    options = [comparison(inputs, blocks(("quad",)), 2, 1), SQUARE, "-bend 0.04", RAGGED]
+    for ranks in 1, 2:
+        run = inputs.run("changes", ranks, *options)
+        errors = [value for name, value in run.items() if name.endswith("error")]
+        assert len(errors) == 16 and all(error < TOLERANCE for error in errors), run
+        assert run["moved in place change"] > 0.1 and run["moved globally change"] > 0.1, run
+        assert run["moved clone"] == ranks, run
+
+
+def measures(inputs: Inputs, only: str, shape: str = "quad") -> str:
+    return inputs.module("measures", blocks((shape,)), "-O1", f"--only=measure,moment,side,{only}")
+
+
+def has_values(run: Results, **expected: float) -> None:
+    assert all(abs(run[name] - value) < TOLERANCE for name, value in expected.items()), run
+
+
+def all_fail(message: str, inputs: Inputs, ranks: int, *options: str) -> None:
+    run = inputs.run("measures", ranks, *options, "-count_failures -malloc_dump 0")
+    assert run["failures"] == ranks and message in inputs.messages, (run, inputs.messages)
+
+
+def periodic_square(inputs: Inputs, ranks: int, *options: str, cells: tuple = (4, 3)) -> None:
+    """The unit square, with a period along x."""
+    run = inputs.run("measures", ranks, measures(inputs, FACES), *options)
+    across, up = cells
+    has_values(run, measure=1, moment=0.25, side=1, boundary=2, inside=across + up - 1, jumps=0)
+    has_values(run, DoFs=3 * across * (3 * up + 1))
+
+
+def unlocalized(inputs: Inputs) -> None:
+    periodic_square(inputs, 1, SQUARE, "-wrap", cells=(4, 1))
+    narrow = f"{SQUARE} {PERIOD} -dm_plex_box_faces 2,3"
+    all_fail("three cells across", inputs, 1, measures(inputs, FACES), narrow)
+    for ranks in 1, 2:
+        periodic_square(inputs, ranks, SQUARE, PERIOD, "-dm_localize 0", OVERLAP)
+
+
+def isoperiodic(inputs: Inputs) -> None:
+    zbox = f"{SQUARE} {PERIOD} -dm_plex_shape zbox"
+    for across in 1, 4:
+        periodic_square(inputs, 1, zbox, f"-dm_plex_box_faces {across},3", cells=(across, 3))
+    torus = inputs.run(
+        "measures", 1, measures(inputs, FACES), zbox, "-dm_plex_box_bd periodic,periodic -side_y 9"
+    )
+    has_values(torus, measure=1, boundary=0, inside=7, jumps=0, DoFs=12 * 9)
+    solid = f"{BOX} 3,3,3 -dm_plex_shape zbox -dm_plex_box_bd periodic,periodic,none -side_y 9"
+    run = inputs.run("measures", 1, measures(inputs, "boundary,jumps", "hex"), solid)
+    has_values(run, measure=1, boundary=2, jumps=0, DoFs=9 * 9 * 10)
+    cells = measures(inputs, "mass,mass_diagonal")
+    trace = inputs.run("measures", 1, cells, SQUARE, PERIOD)["trace"]
+    for ranks in 1, 2:
+        has_values(inputs.run("measures", ranks, cells, zbox), measure=1, side=1, trace=trace)
+    all_fail("can have no overlap", inputs, 2, measures(inputs, FACES), zbox)
+    all_fail("lost its periods", inputs, 2, measures(inputs, FACES), zbox, OVERLAP)
+    all_fail("lost its periods", inputs, 1, cells, zbox, "-dm_refine 1")
+    all_fail("two cells across", inputs, 1, cells, zbox, "-dm_plex_box_faces 1,3")
+    all_fail("only interior faces", inputs, 2, cells, zbox, "-side_y 1 -dm_plex_box_bd none,periodic")
+
+
+def discontinuous_coordinates(inputs: Inputs) -> None:
+    broken = "-broken_petscspace_degree 1 -broken_petscdualspace_lagrange_continuity 0"
+    for shape in "quad", "tri":
+        options = [measures(inputs, FACES, shape), inputs.mesh(grid((shape,), 3, 2)), "-side_y 9"]
+        options.append("-simplex" if shape == "tri" else "")
+        whole = inputs.run("measures", 1, *options)
+        expected = {name: whole[name] for name in ("measure", "moment", "boundary", "inside")}
+        for ends in 0, 1:
+            nodes = f"-broken_petscdualspace_lagrange_node_endpoints {ends}"
+            has_values(inputs.run("measures", 1, *options, broken, nodes), **expected)
+
+
+def interior_tags(inputs: Inputs) -> None:
+    """Two ranks meet at y = 1/2, and only the first has the boundary at y = 0."""
+    square = f"-dm_plex_simplex 0 -dm_plex_box_faces 3,4 {RAGGED}"
+    for only, overlap in (FACES, OVERLAP), ("mass,mass_diagonal", ""):
+        options = [measures(inputs, only), square, overlap]
+        for ranks, height in (1, 0.5), (2, 0.5), (4, 0.25):
+            all_fail("only interior faces", inputs, ranks, *options, f"-side_y {height}")
+        has_values(inputs.run("measures", 2, *options, "-side_y 0,0.75"), side=1)
+
+
+def one_rank_fails(inputs: Inputs) -> None:
+    """The last rank has only quadrilaterals."""
+    options = [measures(inputs, "mass", "tri"), inputs.mesh(grid(MIXED[2], 4, 3)), RAGGED]
+    all_fail("another rank has failed", inputs, 4, *options)
+
+
+def one_sided_flux(inputs: Inputs) -> None:
+    options = [measures(inputs, FACES), inputs.mesh(grid(("quad",), 4, 3)), "-side_y 9"]
+    runs = [inputs.run("measures", ranks, *options, RAGGED, OVERLAP) for ranks in (1, 2, 3)]
+    for run in runs:
+        assert abs(run["flux sum"]) < TOLERANCE * run["flux norm"], run
+    agree(*(run["flux norm"] for run in runs[1:]))
+
+
 def solid(inputs: Inputs) -> None:
     runs = [inputs.run("solid", n, "-dm_plex_box_faces 3,1,1", RAGGED) for n in (1, 2, 4)]
     for run in runs:
@@ -200,7 +300,7 @@ def refusals(inputs: Inputs) -> None:
     refused("with an overlap", inputs, "wave", 2, "-dm_distribute_overlap 0")
 
 
-def checks() -> Iterator[tuple[str, Check]]:
+def checks(version: tuple[int, ...]) -> Iterator[tuple[str, Check]]:
     # The degree, that of the geometry, and the components.
     for shape, counts, sizes in [
         ("tri", [3, 3], (3, 2, 2)),
@@ -219,15 +319,23 @@ def checks() -> Iterator[tuple[str, Check]]:
     yield "the same with a modal basis", modal
     yield "the same on extruded cells", extruded
     yield "the same on a periodic mesh", periodic
+    yield "copies, zeroing, implicit steps, refills and moved meshes", changes
+    yield "periods without localized coordinates", unlocalized
+    if version >= (3, 21):
+        yield "isoperiodic seams", isoperiodic
+    yield "discontinuous coordinates, with and without end points", discontinuous_coordinates
+    yield "a tag is judged over all ranks", interior_tags
+    yield "all ranks fail with one", one_rank_fails
+    yield "a one-sided flux is conserved, on any partition", one_sided_flux
     yield "the solid converges quadratically on 1, 2 and 4 ranks", solid
     yield "the wave converges, and agrees on 1, 2 and 4 ranks", wave
     yield "the wave on a rank with no cells", wave_with_empty_rank
     yield "what does not fit is refused", refusals
 
 
-def main(nekc_build: str, programs: str, part: str = "") -> None:
+def main(nekc_build: str, programs: str, version: str, part: str = "") -> None:
     inputs = Inputs(Path(nekc_build), Path(programs))
-    for name, check in checks():
+    for name, check in checks(tuple(map(int, version.split(".")))):
         if part not in name:
             continue
         try:

@@ -93,3 +93,53 @@ PetscErrorCode reportProduct(const char *name, Vec g, Mat matrix, Vec f) {
   PetscCall(VecDestroy(&y));
   return report(name, value);
 }
+
+PetscErrorCode getDiagonal(Mat matrix, Vec unused, Vec y) {
+  return MatGetDiagonal(matrix, y);
+}
+
+PetscErrorCode reportError(const char *name,
+                           PetscErrorCode (*apply)(Mat, Vec, Vec), Mat ours,
+                           Mat theirs, Vec x) {
+  Vec y, expected;
+  PetscReal error, scale;
+  PetscCall(VecDuplicate(x, &y));
+  PetscCall(VecDuplicate(x, &expected));
+  PetscCall(apply(ours, x, y));
+  PetscCall(apply(theirs, x, expected));
+  PetscCall(VecAXPY(y, -1, expected));
+  PetscCall(VecNorm(y, NORM_INFINITY, &error));
+  PetscCall(VecNorm(expected, NORM_INFINITY, &scale));
+  PetscCall(VecDestroy(&y));
+  PetscCall(VecDestroy(&expected));
+  return report(name, error / scale);
+}
+
+PetscErrorCode reportIntegral(nek_plex *plex, const char *name, Vec x) {
+  PetscScalar value;
+  PetscCall(nek_plex_integrate(plex, name, x, &value));
+  return report(name, value);
+}
+
+PetscErrorCode reportFailures(const char *name, PetscErrorCode status) {
+  int count = status != PETSC_SUCCESS;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT, MPI_SUM,
+                             PETSC_COMM_WORLD));
+  return report(name, count);
+}
+
+PetscErrorCode printAndReturn(MPI_Comm comm, int line, const char *function,
+                              const char *file, PetscErrorCode code,
+                              PetscErrorType type, const char *message,
+                              void *data) {
+  if (type == PETSC_ERROR_INITIAL)
+    fprintf(stderr, "%s\n", message);
+  return code;
+}
+
+PetscBool hasOption(const char *name) {
+  PetscBool isSet = PETSC_FALSE;
+  PetscCallAbort(PETSC_COMM_SELF,
+                 PetscOptionsHasName(NULL, NULL, name, &isSet));
+  return isSet;
+}

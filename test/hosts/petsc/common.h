@@ -23,4 +23,25 @@ PetscErrorCode sample(nek_plex *plex, const char *space, DM dm, int seed,
 /* Reports g . A f, which depends on every entry of A. */
 PetscErrorCode reportProduct(const char *name, Vec g, Mat matrix, Vec f);
 
+/* MatGetDiagonal, in the form of MatMult. */
+PetscErrorCode getDiagonal(Mat matrix, Vec unused, Vec y);
+
+/* Reports the largest difference, relative to the largest entry. */
+PetscErrorCode reportError(const char *name,
+                           PetscErrorCode (*apply)(Mat, Vec, Vec), Mat ours,
+                           Mat theirs, Vec x);
+
+PetscErrorCode reportIntegral(nek_plex *plex, const char *name, Vec x);
+
+/* Reports on how many ranks the status is a failure. */
+PetscErrorCode reportFailures(const char *name, PetscErrorCode status);
+
+/* An error handler that ends no rank. */
+PetscErrorCode printAndReturn(MPI_Comm comm, int line, const char *function,
+                              const char *file, PetscErrorCode code,
+                              PetscErrorType type, const char *message,
+                              void *data);
+
+PetscBool hasOption(const char *name);
+
 #endif /* NEKC_TEST_HOSTS_PETSC_COMMON_H */

@@ -72,28 +72,6 @@ static PetscErrorCode assembleWithPetsc(DM dm, Mat matrix) {
   return VecDestroy(&local);
 }
 
-static PetscErrorCode getDiagonal(Mat matrix, Vec unused, Vec y) {
-  return MatGetDiagonal(matrix, y);
-}
-
-/* The largest difference, relative to the largest entry. */
-static PetscErrorCode reportError(const char *name,
-                                  PetscErrorCode (*apply)(Mat, Vec, Vec),
-                                  Mat ours, Mat theirs, Vec x) {
-  Vec y, expected;
-  PetscReal error, scale;
-  PetscCall(VecDuplicate(x, &y));
-  PetscCall(VecDuplicate(x, &expected));
-  PetscCall(apply(ours, x, y));
-  PetscCall(apply(theirs, x, expected));
-  PetscCall(VecAXPY(y, -1, expected));
-  PetscCall(VecNorm(y, NORM_INFINITY, &error));
-  PetscCall(VecNorm(expected, NORM_INFINITY, &scale));
-  PetscCall(VecDestroy(&y));
-  PetscCall(VecDestroy(&expected));
-  return report(name, error / scale);
-}
-
 static PetscErrorCode reportIterations(const char *name, Mat matrix, Vec b) {
   KSP ksp;
   PC pc;

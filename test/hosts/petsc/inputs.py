@@ -39,6 +39,7 @@ class Inputs:
     def __init__(self, nekc_build: Path, folder: Path) -> None:
         self.nekc, self.folder = nekc_build / "bin" / "nekc", folder
         self.modules: set[str] = set()
+        self.messages = ""  # what the last program wrote to stderr
 
     def mesh(self, mesh: Mesh, *shapes: str) -> str:
         """The option that reads these shapes of a mesh. Its side at x = 0 is "Face Sets" 1."""
@@ -78,10 +79,12 @@ class Inputs:
     def run(self, program: str, ranks: int, *options: str) -> Results:
         """The numbers that a program prints, by name. Memory that it leaks is an error."""
         command = ["mpiexec", "-n", str(ranks), f"./{program}", "-malloc_dump"]
+        command += ["-options_left", "0"]
         command += " ".join(options).split()
         done = subprocess.run(
             command, cwd=self.folder, capture_output=True, text=True, timeout=300, check=False
         )
+        self.messages = done.stderr
         if done.returncode != 0 or " bytes " in done.stdout:
             raise ProgramError(f"{' '.join(command)}\n{done.stdout}{done.stderr}")
         lines = (line.split(":") for line in done.stdout.splitlines())

@@ -3,12 +3,6 @@
 
 #include "common.h"
 
-static PetscErrorCode reportIntegral(nek_plex *plex, const char *name, Vec x) {
-  PetscScalar value;
-  PetscCall(nek_plex_integrate(plex, name, x, &value));
-  return report(name, value);
-}
-
 static PetscErrorCode reportJumps(nek_plex *plex) {
   DM dm;
   Vec x;

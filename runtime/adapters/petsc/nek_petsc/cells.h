@@ -61,7 +61,7 @@ nekGetVertices(DM dm, PetscInt point, int64_t *vertices, int *vertexCount) {
       DMPlexRestoreTransitiveClosure(dm, point, PETSC_TRUE, &size, &closure));
   PetscCheck(count == polytope->vertexCount, PETSC_COMM_SELF, PETSC_ERR_SUP,
              "point %" PetscInt_FMT " has %d distinct vertices, not %d; a "
-             "period needs at least two cells",
+             "period needs at least three cells",
              point, count, polytope->vertexCount);
   for (int i = 0; i < count; ++i)
     vertices[i] = found[polytope->lattice[i]];

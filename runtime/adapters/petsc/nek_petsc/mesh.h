@@ -1,10 +1,10 @@
-/* Part of nek_petsc.h: a DMPlex's cells become blocks, ghosts and tags. */
+/* Part of nek_petsc.h: a DMPlex's cells become blocks and ghosts. */
 
 #ifndef NEK_PETSC_MESH_H
 #define NEK_PETSC_MESH_H
 
-#include "cells.h"
-#include "state.h"
+#include "coordinates.h"
+#include "faces.h"
 
 #if defined(PETSC_USE_COMPLEX) || !defined(PETSC_USE_REAL_DOUBLE)
 #error "nek_petsc.h needs a PETSc whose scalars are real doubles"
@@ -20,7 +20,7 @@ static inline PetscErrorCode nekCheckMesh(DM mesh, const nek_module *module) {
   PetscCheck(module->value_bytes == sizeof(PetscScalar), comm, PETSC_ERR_SUP,
              "PETSc's vectors need a module with `--precision f64`");
 
-  PetscInt dim, coordinateDim, overlap;
+  PetscInt dim, coordinateDim;
   PetscCall(DMGetDimension(mesh, &dim));
   PetscCall(DMGetCoordinateDim(mesh, &coordinateDim));
   PetscCheck(dim == module->dim && coordinateDim == dim, comm,
@@ -36,15 +36,6 @@ static inline PetscErrorCode nekCheckMesh(DM mesh, const nek_module *module) {
   PetscSection parents;
   PetscCall(DMPlexGetTree(mesh, &parents, NULL, NULL, NULL, NULL));
   PetscCheck(!parents, comm, PETSC_ERR_SUP, "the mesh has hanging nodes");
-
-  /* Without ghosts, the faces between ranks would count as boundary. */
-  PetscMPIInt ranks;
-  PetscCallMPI(MPI_Comm_size(comm, &ranks));
-  PetscCall(DMPlexGetOverlap(mesh, &overlap));
-  PetscCheck(module->n_face_sets == 0 || ranks == 1 || overlap > 0, comm,
-             PETSC_ERR_ARG_INCOMP,
-             "integrals over faces need a mesh that is distributed with an "
-             "overlap, as by -dm_distribute_overlap 1");
   return PETSC_SUCCESS;
 }
 
@@ -129,72 +120,51 @@ static inline PetscErrorCode nekSortCells(nek_plex *plex) {
   return PETSC_SUCCESS;
 }
 
-/* A cell's nodes, [node][dim]. `reference` starts as null, and is filled at the
-   block's first curved cell. */
-static inline PetscErrorCode nekGetNodes(DM mesh, const nek_block *block,
-                                         int dim, PetscInt cell,
-                                         double **reference, double *nodes) {
-  const NekPolytope *polytope = NULL;
-  const PetscScalar *array;
-  PetscScalar *values = NULL;
-  PetscBool isLocalized;
-  PetscInt count;
-  PetscCall(nekFindPolytope(mesh, cell, &polytope));
-  PetscCall(DMPlexGetCellCoordinates(mesh, cell, &isLocalized, &count, &array,
-                                     &values));
-  PetscCheck(count == block->n_nodes * dim, PETSC_COMM_SELF,
-             PETSC_ERR_ARG_INCOMP,
-             "cell %" PetscInt_FMT " has %d nodes, but the geometry of block "
-             "`%s` has %d; give it the degree of the mesh's coordinates",
-             cell, (int)count / dim, block->name, (int)block->n_nodes);
-  if (block->n_nodes == polytope->vertexCount) {
-    for (int64_t v = 0; v < block->n_nodes; ++v) {
-      PetscCheck(block->cell.vertex_nodes[v] == v, PETSC_COMM_SELF,
-                 PETSC_ERR_SUP, "block `%s` needs `affine` or `lagrange(1)`",
-                 block->name);
-      for (int d = 0; d < dim; ++d)
-        nodes[v * dim + d] = values[polytope->lattice[v] * dim + d];
-    }
-  } else {
-    PetscCheck(polytope->sharesCoordinates && !isLocalized, PETSC_COMM_SELF,
-               PETSC_ERR_SUP,
-               "cell %" PetscInt_FMT " is curved, and so can be neither a "
-               "prism or pyramid nor at a periodic seam",
-               cell);
-    if (!*reference)
-      PetscCall(nekGetReferenceNodes(block, dim, reference));
-    PetscCall(DMPlexReferenceToCoordinates(mesh, cell, (PetscInt)block->n_nodes,
-                                           *reference, nodes));
-  }
-  PetscCall(DMPlexRestoreCellCoordinates(mesh, cell, &isLocalized, &count,
-                                         &array, &values));
-  return PETSC_SUCCESS;
-}
-
-static inline PetscErrorCode nekSetBlock(nek_plex *plex, int64_t index) {
+/* Sets `isOneCellWide` if a cell meets itself across a seam. */
+static inline PetscErrorCode nekSetVertices(nek_plex *plex, int64_t index,
+                                            int *isOneCellWide) {
   const nek_block *block = &plex->module->blocks[index];
   const NekCells *cells = &plex->cells[index];
-  const int dim = (int)plex->module->dim;
-  const int64_t values = block->n_nodes * dim, corners = block->cell.n_vertices;
-  double *nodes, *reference = NULL;
+  const int64_t corners = block->cell.n_vertices;
   int64_t *vertices;
-  PetscCall(PetscMalloc2(cells->count * values, &nodes, cells->count * corners,
-                         &vertices));
+  PetscCall(PetscCalloc1(cells->count * corners, &vertices));
   for (PetscInt e = 0; e < cells->count; ++e) {
-    int count;
-    PetscCall(nekGetVertices(plex->mesh, cells->points[e],
-                             vertices + e * corners, &count));
-    PetscCall(nekGetNodes(plex->mesh, block, dim, cells->points[e], &reference,
-                          nodes + e * values));
+    int64_t *own = vertices + e * corners;
+    PetscCall(nekGetNumbers(plex, cells->points[e], own));
+    for (int64_t i = 1; i < corners; ++i)
+      for (int64_t j = 0; j < i; ++j)
+        *isOneCellWide |= own[i] == own[j];
   }
-  /* The context is this rank's alone, so local point numbers serve. */
-  NEK_PETSC_CALL(nek_set_block(plex->context, block->name, cells->count, nodes,
-                               cells->count * values));
   NEK_PETSC_CALL(nek_set_vertices(plex->context, block->name, vertices,
                                   cells->count * corners));
   NEK_PETSC_CALL(nek_set_ghosts(plex->context, block->name, cells->ghostCount));
-  PetscCall(PetscFree(reference));
-  PetscCall(PetscFree2(nodes, vertices));
+  PetscCall(PetscFree(vertices));
+  return PETSC_SUCCESS;
+}
+
+static inline PetscErrorCode nekCreateContext(nek_plex *plex, int hasSeams) {
+  const nek_module *module = plex->module;
+  const int hasFluxes = nekHasFaceSet(module, NEK_FACES_INTERIOR, NULL);
+  if (!hasSeams)
+    PetscCall(nekCheckNoSeamIsLost(plex->mesh));
+  if (hasFluxes || nekHasFaceSet(module, NEK_FACES_BOUNDARY, NULL))
+    PetscCall(nekCheckNeighbours(plex, hasSeams));
+  NEK_PETSC_CALL(nek_create(module, "cpu", &plex->context));
+  PetscCall(nekFollowMesh(plex));
+  plex->isCoupledAtSeams = hasSeams && hasFluxes;
+  for (int64_t block = 0; block < module->n_blocks; ++block)
+    PetscCall(nekSetVertices(plex, block, &plex->isCoupledAtSeams));
+  return PETSC_SUCCESS;
+}
+
+static inline PetscErrorCode nekReadMesh(nek_plex *plex) {
+  int hasSeams = 0;
+  PetscCall(nekFailTogether(plex->mesh, nekSortCells(plex)));
+  PetscCall(nekNumberPoints(plex, &hasSeams));
+  PetscCall(nekFailTogether(plex->mesh, nekCreateContext(plex, hasSeams)));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &plex->isCoupledAtSeams, 1, MPI_INT,
+                             MPI_MAX,
+                             PetscObjectComm((PetscObject)plex->mesh)));
   return PETSC_SUCCESS;
 }
 
@@ -206,52 +176,22 @@ static inline PetscErrorCode nek_plex_create(DM mesh, const nek_module *module,
   PetscCall(DMGetCoordinatesLocalSetUp(mesh));
   PetscCall(DMGetCellCoordinatesLocalSetUp(mesh));
   PetscCall(PetscNew(&plex));
-  PetscCall(PetscCalloc3(module->n_blocks, &plex->cells, module->n_spaces,
-                         &plex->spaces, module->n_operators, &plex->matrices));
+  PetscCall(DMPlexGetChart(mesh, NULL, &plex->pointCount));
+  PetscCall(PetscCalloc4(module->n_blocks, &plex->cells, module->n_spaces,
+                         &plex->spaces, module->n_operators, &plex->matrices, 1,
+                         &plex->stamp));
+  PetscCall(PetscCalloc2(plex->pointCount, &plex->numbers, plex->pointCount,
+                         &plex->sides));
   PetscCall(PetscObjectReference((PetscObject)mesh));
   plex->references = 1;
   plex->mesh = mesh;
   plex->module = module;
-  NEK_PETSC_CALL(nek_create(module, "cpu", &plex->context));
-  PetscCall(nekSortCells(plex));
-  for (int64_t block = 0; block < module->n_blocks; ++block)
-    PetscCall(nekSetBlock(plex, block));
+  plex->stamp->states[0] = -1; /* which no vector has */
+  const PetscErrorCode status = nekReadMesh(plex);
+  if (status != PETSC_SUCCESS)
+    PetscCall(nek_plex_destroy(&plex));
+  PetscCall(status);
   *out = plex;
-  return PETSC_SUCCESS;
-}
-
-static inline PetscErrorCode nekHasAnyValue(DMLabel label, PetscInt count,
-                                            const PetscInt *values,
-                                            PetscInt point, PetscBool *out) {
-  *out = PETSC_FALSE;
-  for (PetscInt i = 0; i < count && !*out; ++i)
-    PetscCall(DMLabelStratumHasPoint(label, values[i], point, out));
-  return PETSC_SUCCESS;
-}
-
-static inline PetscErrorCode nek_plex_set_tag(nek_plex *plex, const char *tag,
-                                              DMLabel label, PetscInt count,
-                                              const PetscInt *values) {
-  const int64_t width = plex->module->dim == 3 ? 4 : plex->module->dim;
-  PetscInt begin, end;
-  int64_t *vertices, faces = 0;
-  PetscCheck(label || count == 0, PETSC_COMM_SELF, PETSC_ERR_ARG_NULL,
-             "the label for tag `%s` is null", tag);
-  PetscCall(DMPlexGetHeightStratum(plex->mesh, 1, &begin, &end));
-  PetscCall(PetscMalloc1((end - begin) * width, &vertices));
-  for (PetscInt face = begin; face < end; ++face) {
-    PetscBool isTagged;
-    int size;
-    PetscCall(nekHasAnyValue(label, count, values, face, &isTagged));
-    if (!isTagged)
-      continue;
-    int64_t *row = vertices + width * faces++;
-    row[width - 1] = -1;
-    PetscCall(nekGetVertices(plex->mesh, face, row, &size));
-  }
-  NEK_PETSC_CALL(
-      nek_set_tag(plex->context, tag, faces, vertices, faces * width));
-  PetscCall(PetscFree(vertices));
   return PETSC_SUCCESS;
 }
 

@@ -1,9 +1,9 @@
-/* Part of nek_petsc.h: operators on global vectors, and as matrices. */
+/* Part of nek_petsc.h: operators on global vectors. */
 
 #ifndef NEK_PETSC_OPERATORS_H
 #define NEK_PETSC_OPERATORS_H
 
-#include "state.h"
+#include "coordinates.h"
 
 /* An operator, with the spaces of its x and y, or of a matrix's columns and
    rows. Each is null if there is no such function. */
@@ -56,6 +56,14 @@ static inline PetscErrorCode nekFindOperator(const nek_plex *plex,
   if (op->result != NEK_RESULT_NUMBER)
     PetscCall(
         nekGetSpaceOf(plex, &module->functions[*op->outputs], &found->out));
+  /* Such a DoF is two entries of a local vector, so libnek cannot see that the
+     matrix's entry between them is on the diagonal. */
+  PetscCheck(op->result != NEK_RESULT_DIAGONAL || !plex->isCoupledAtSeams ||
+                 found->out->isDiscontinuous,
+             PETSC_COMM_SELF, PETSC_ERR_SUP,
+             "on an isoperiodic mesh, the diagonal `%s` of a continuous space "
+             "needs two cells across each period, and a module without `dS`",
+             name);
   return PETSC_SUCCESS;
 }
 
@@ -103,6 +111,7 @@ nekApplyLocally(nek_plex *plex, const NekOperator *op, Vec x, PetscScalar *y) {
   const int takesMeans = nekTakesMeans(plex->module, descriptor);
   const NekSpace *in = op->in;
   int isAdjoint = 0;
+  PetscCall(nekFollowMesh(plex));
   if (in) {
     const PetscScalar *roots;
     isAdjoint = plex->module->functions[*descriptor->inputs].role == NEK_TEST;
@@ -189,159 +198,6 @@ static inline PetscErrorCode nekCreateMatrix(const NekOperator *op, Mat *out) {
   PetscCall(MatSetSizes(*out, op->out->ownedSize, op->in->ownedSize,
                         PETSC_DETERMINE, PETSC_DETERMINE));
   PetscCall(MatSetBlockSizes(*out, blockSizes[0], blockSizes[1]));
-  return PETSC_SUCCESS;
-}
-
-typedef struct {
-  nek_plex *plex;
-  NekOperator action, adjoint, diagonal;
-} NekShell;
-
-static inline PetscErrorCode nekShellMult(Mat matrix, Vec x, Vec y) {
-  NekShell *shell;
-  PetscCall(MatShellGetContext(matrix, (void *)&shell));
-  return nekApply(shell->plex, &shell->action, x, y);
-}
-
-static inline PetscErrorCode nekShellMultTranspose(Mat matrix, Vec x, Vec y) {
-  NekShell *shell;
-  PetscCall(MatShellGetContext(matrix, (void *)&shell));
-  return nekApply(shell->plex, &shell->adjoint, x, y);
-}
-
-static inline PetscErrorCode nekShellGetDiagonal(Mat matrix, Vec y) {
-  NekShell *shell;
-  PetscCall(MatShellGetContext(matrix, (void *)&shell));
-  return nekApply(shell->plex, &shell->diagonal, NULL, y);
-}
-
-static inline PetscErrorCode nekShellDestroy(Mat matrix) {
-  NekShell *shell;
-  PetscCall(MatShellGetContext(matrix, (void *)&shell));
-  PetscCall(nek_plex_destroy(&shell->plex));
-  PetscCall(PetscFree(shell));
-  return PETSC_SUCCESS;
-}
-
-static inline PetscErrorCode nekFindLinear(const nek_plex *plex,
-                                           const char *name, NekOperator *op) {
-  PetscCall(
-      nekFindOperator(plex, name, 1U << NEK_RESULT_FUNCTIONS, "linear", op));
-  PetscCheck(op->descriptor->is_linear, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONG,
-             "operator `%s` is not linear", name);
-  return PETSC_SUCCESS;
-}
-
-#if PETSC_VERSION_LT(3, 24, 0)
-typedef void (*NekMatOperation)(void);
-#else
-typedef PetscErrorCodeFn *NekMatOperation;
-#endif
-
-static inline PetscErrorCode
-nek_plex_create_shell(nek_plex *plex, const char *name, const char *adjoint,
-                      const char *diagonal, Mat *out) {
-  NekShell found, *shell;
-  PetscCall(PetscArrayzero(&found, 1));
-  PetscCall(nekFindLinear(plex, name, &found.action));
-  const NekOperator *action = &found.action;
-  if (adjoint) {
-    PetscCall(nekFindLinear(plex, adjoint, &found.adjoint));
-    PetscCheck(found.adjoint.in == action->out &&
-                   found.adjoint.out == action->in,
-               PETSC_COMM_SELF, PETSC_ERR_ARG_INCOMP,
-               "`%s` lacks the spaces of the adjoint of `%s`", adjoint, name);
-  }
-  if (diagonal) {
-    PetscCall(nekFindOperator(plex, diagonal, 1U << NEK_RESULT_DIAGONAL,
-                              "a `diagonal`", &found.diagonal));
-    PetscCheck(found.diagonal.out == action->out && action->in == action->out,
-               PETSC_COMM_SELF, PETSC_ERR_ARG_INCOMP,
-               "`%s` lacks the space of the diagonal of `%s`", diagonal, name);
-  }
-
-  PetscCall(nekCreateMatrix(action, out));
-  PetscCall(MatSetType(*out, MATSHELL));
-  PetscCall(PetscNew(&shell));
-  *shell = found;
-  shell->plex = plex;
-  ++plex->references;
-  PetscCall(MatShellSetContext(*out, shell));
-  PetscCall(MatShellSetOperation(*out, MATOP_DESTROY,
-                                 (NekMatOperation)nekShellDestroy));
-  PetscCall(
-      MatShellSetOperation(*out, MATOP_MULT, (NekMatOperation)nekShellMult));
-  if (adjoint)
-    PetscCall(MatShellSetOperation(*out, MATOP_MULT_TRANSPOSE,
-                                   (NekMatOperation)nekShellMultTranspose));
-  if (diagonal)
-    PetscCall(MatShellSetOperation(*out, MATOP_GET_DIAGONAL,
-                                   (NekMatOperation)nekShellGetDiagonal));
-  PetscCall(MatSetUp(*out));
-  return PETSC_SUCCESS;
-}
-
-/* The global number of each local entry, which the caller frees. It is -1,
-   which assembly ignores, where the entry is essential or only a ghost's. */
-static inline PetscErrorCode nekGetGlobalNumbers(const NekSpace *space,
-                                                 PetscInt **out) {
-  PetscInt end, *owned;
-  PetscCallMPI(MPI_Scan(&space->ownedSize, &end, 1, MPIU_INT, MPI_SUM,
-                        PetscObjectComm((PetscObject)space->dm)));
-  PetscCall(PetscMalloc1(space->ownedSize, &owned));
-  PetscCall(PetscMalloc1(space->localSize, out));
-  for (PetscInt i = 0; i < space->ownedSize; ++i)
-    owned[i] = end - space->ownedSize + i;
-  for (PetscInt i = 0; i < space->localSize; ++i)
-    (*out)[i] = -1;
-  PetscCall(nekBroadcast(space->own, MPIU_INT, owned, *out));
-  PetscCall(PetscFree(owned));
-  return PETSC_SUCCESS;
-}
-
-/* An AIJ that takes the values of this rank's sparse rows, in their order. */
-static inline PetscErrorCode nekCreateAij(nek_plex *plex, const NekOperator *op,
-                                          int64_t rowCount, int64_t count,
-                                          Mat *out) {
-  int32_t *starts, *entries;
-  PetscInt *rows, *columns, *rowNumbers, *columnNumbers;
-  PetscCall(PetscMalloc4(rowCount + 1, &starts, count, &entries, count, &rows,
-                         count, &columns));
-  NEK_PETSC_CALL(nek_csr_pattern(plex->context, op->descriptor->name, starts,
-                                 rowCount + 1, entries, count));
-  PetscCall(nekGetGlobalNumbers(op->out, &rowNumbers));
-  PetscCall(nekGetGlobalNumbers(op->in, &columnNumbers));
-  for (int64_t row = 0; row < rowCount; ++row)
-    for (int32_t k = starts[row]; k < starts[row + 1]; ++k) {
-      rows[k] = rowNumbers[row];
-      columns[k] = columnNumbers[entries[k]];
-    }
-  PetscCall(nekCreateMatrix(op, out));
-  PetscCall(MatSetType(*out, MATAIJ));
-  PetscCall(MatSetPreallocationCOO(*out, count, rows, columns));
-  PetscCall(PetscFree(rowNumbers));
-  PetscCall(PetscFree(columnNumbers));
-  PetscCall(PetscFree4(starts, entries, rows, columns));
-  return PETSC_SUCCESS;
-}
-
-static inline PetscErrorCode nek_plex_assemble(nek_plex *plex, const char *name,
-                                               Mat *out) {
-  NekOperator op;
-  int64_t rows, columns, count;
-  PetscScalar *values;
-  PetscCall(
-      nekFindOperator(plex, name, 1U << NEK_RESULT_MATRIX, "a `matrix`", &op));
-  NEK_PETSC_CALL(nek_csr_size(plex->context, name, &rows, &columns, &count));
-  Mat *matrix = &plex->matrices[op.descriptor - plex->module->operators];
-  if (!*matrix)
-    PetscCall(nekCreateAij(plex, &op, rows, count, matrix));
-  PetscCall(PetscMalloc1(count, &values));
-  NEK_PETSC_CALL(nek_csr_values(plex->context, name, values, count));
-  PetscCall(MatSetValuesCOO(*matrix, values, INSERT_VALUES));
-  PetscCall(PetscFree(values));
-  if (out)
-    *out = *matrix;
   return PETSC_SUCCESS;
 }
 

@@ -296,6 +296,7 @@ nek_plex_create_discontinuous_dm(nek_plex *plex, const char *space,
       nekReach(&numbering, plex->cells[b].points[e],
                (PetscInt)block->elements[index].n_dofs, 0);
   }
+  plex->spaces[index].isDiscontinuous = 1;
   PetscCall(nekFinishNumbering(plex, index, &numbering, components, NULL, 0,
                                NULL, out));
   return PETSC_SUCCESS;

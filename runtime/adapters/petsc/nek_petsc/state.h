@@ -5,6 +5,7 @@
 
 #include "nek.h"
 
+#include <petsc/private/petscimpl.h> /* for PetscObjectStateGet */
 #include <petscdmplex.h>
 #include <petscsf.h>
 
@@ -14,6 +15,20 @@ typedef struct {
   PetscInt *points;
   PetscInt count, ghostCount;
 } NekCells;
+
+/* Which vectors hold a DM's coordinates, and how often they have been written:
+   those of the vertices, and those that cells have for themselves. */
+typedef struct {
+  PetscObjectId ids[2];
+  PetscObjectState states[2];
+} NekStamp;
+
+/* An assembled operator, and what marks the pattern that the plex gave it. */
+typedef struct {
+  Mat mat;
+  PetscObjectId id;
+  PetscObjectState pattern;
+} NekMatrix;
 
 /* A space that has a DM. Arrays are laid out as its local vectors. */
 typedef struct {
@@ -25,6 +40,8 @@ typedef struct {
   PetscScalar *x, *y;
   /* The fraction of the cells at each entry that are this rank's own. */
   PetscScalar *fractions;
+  NekStamp stamp;
+  int isDiscontinuous;
 } NekSpace;
 
 struct NekPlex {
@@ -32,10 +49,49 @@ struct NekPlex {
   DM mesh;
   const nek_module *module;
   nek_context *context;
-  NekCells *cells;  /* by block */
-  NekSpace *spaces; /* by space */
-  Mat *matrices;    /* by operator */
+  NekCells *cells;     /* by block */
+  NekSpace *spaces;    /* by space */
+  NekMatrix *matrices; /* by operator */
+  NekStamp *stamp;     /* of the coordinates that the context has */
+  /* By point, for vertices and faces: a number that is the same on all ranks
+     and on both sides of a period, and the cells at a face on all ranks. */
+  PetscInt pointCount, *numbers, *sides;
+  /* Whether the cells on the two sides of an isoperiodic seam read each other's
+   * DoFs. */
+  int isCoupledAtSeams;
 };
+
+/* Fails on every rank if `status`, of a step without messages, is a failure on
+   any. The others would else wait for that rank for ever. */
+static inline PetscErrorCode nekFailTogether(DM mesh, PetscErrorCode status) {
+  const int own = (int)status;
+  int worst;
+  PetscCallMPI(MPI_Allreduce(&own, &worst, 1, MPI_INT, MPI_MAX,
+                             PetscObjectComm((PetscObject)mesh)));
+  PetscCall(status);
+  PetscCheck(worst == 0, PETSC_COMM_SELF, (PetscErrorCode)worst,
+             "another rank has failed, and gives the reason");
+  return PETSC_SUCCESS;
+}
+
+static inline PetscErrorCode nekGetCoordinates(DM dm, Vec vectors[2]) {
+  PetscCall(DMGetCoordinatesLocal(dm, &vectors[0]));
+  PetscCall(DMGetCellCoordinatesLocal(dm, &vectors[1]));
+  return PETSC_SUCCESS;
+}
+
+static inline PetscErrorCode nekGetStamp(DM dm, NekStamp *stamp) {
+  Vec vectors[2];
+  PetscCall(nekGetCoordinates(dm, vectors));
+  PetscCall(PetscArrayzero(stamp, 1));
+  for (int i = 0; i < 2; ++i)
+    if (vectors[i]) {
+      PetscCall(PetscObjectGetId((PetscObject)vectors[i], &stamp->ids[i]));
+      PetscCall(
+          PetscObjectStateGet((PetscObject)vectors[i], &stamp->states[i]));
+    }
+  return PETSC_SUCCESS;
+}
 
 /* From the leaves of the DM's section SF, those that own cells have or lack. */
 static inline PetscErrorCode nekSelectLeaves(const NekSpace *space, int isOwn,
@@ -126,6 +182,7 @@ static inline PetscErrorCode nekAttach(nek_plex *plex, int64_t index, DM dm,
   PetscCall(PetscObjectReference((PetscObject)dm));
   space->dm = dm;
   space->components = components;
+  PetscCall(nekGetStamp(dm, &space->stamp));
   PetscCall(DMGetLocalSection(dm, &local));
   PetscCall(DMGetGlobalSection(dm, &global));
   PetscCall(PetscSectionGetStorageSize(local, &space->localSize));
@@ -147,17 +204,13 @@ static inline PetscErrorCode nekAttach(nek_plex *plex, int64_t index, DM dm,
   return PETSC_SUCCESS;
 }
 
-static inline nek_context *nek_plex_context(const nek_plex *plex) {
-  return plex->context;
-}
-
 static inline PetscErrorCode nek_plex_destroy(nek_plex **handle) {
   nek_plex *plex = *handle;
   *handle = NULL;
   if (!plex || --plex->references > 0)
     return PETSC_SUCCESS;
   for (int64_t i = 0; i < plex->module->n_operators; ++i)
-    PetscCall(MatDestroy(&plex->matrices[i]));
+    PetscCall(MatDestroy(&plex->matrices[i].mat));
   for (int64_t i = 0; i < plex->module->n_spaces; ++i) {
     NekSpace *space = &plex->spaces[i];
     PetscCall(PetscSFDestroy(&space->own));
@@ -169,7 +222,8 @@ static inline PetscErrorCode nek_plex_destroy(nek_plex **handle) {
     PetscCall(PetscFree(plex->cells[i].points));
   nek_destroy(plex->context);
   PetscCall(DMDestroy(&plex->mesh));
-  PetscCall(PetscFree3(plex->cells, plex->spaces, plex->matrices));
+  PetscCall(PetscFree2(plex->numbers, plex->sides));
+  PetscCall(PetscFree4(plex->cells, plex->spaces, plex->matrices, plex->stamp));
   PetscCall(PetscFree(plex));
   return PETSC_SUCCESS;
 }
