@@ -191,7 +191,7 @@ def unlocalized(inputs: Inputs) -> None:
 
 def isoperiodic(inputs: Inputs) -> None:
     zbox = f"{SQUARE} {PERIOD} -dm_plex_shape zbox"
-    for across in 1, 4:
+    for across in 1, 2, 4:
         periodic_square(inputs, 1, zbox, f"-dm_plex_box_faces {across},3", cells=(across, 3))
     torus = inputs.run(
         "measures", 1, measures(inputs, FACES), zbox, "-dm_plex_box_bd periodic,periodic -side_y 9"
