@@ -11,7 +11,9 @@ add_subdirectory(../../../examples/petsc examples)
 # The generated headers have names of their own style.
 set_target_properties(solid-kernels wave-kernels PROPERTIES SYSTEM ON)
 
+add_library(common STATIC common.c)
+target_link_libraries(common PUBLIC nekc::nek PkgConfig::PETSc m ${CMAKE_DL_LIBS})
 foreach(name changes compare measures structure)
-  add_executable(${name} ${name}.c common.c)
-  target_link_libraries(${name} PRIVATE nekc::nek PkgConfig::PETSc m ${CMAKE_DL_LIBS})
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE common)
 endforeach()

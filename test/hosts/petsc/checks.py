@@ -208,7 +208,8 @@ def isoperiodic(inputs: Inputs) -> None:
     all_fail("lost its periods", inputs, 2, measures(inputs, FACES), zbox, OVERLAP)
     all_fail("lost its periods", inputs, 1, cells, zbox, "-dm_refine 1")
     all_fail("two cells across", inputs, 1, cells, zbox, "-dm_plex_box_faces 1,3")
-    all_fail("only interior faces", inputs, 2, cells, zbox, "-side_y 1 -dm_plex_box_bd none,periodic")
+    seam = "-dm_plex_box_bd none,periodic -side_y 1"
+    all_fail("only interior faces", inputs, 2, cells, zbox, seam)
 
 
 def discontinuous_coordinates(inputs: Inputs) -> None:
