@@ -322,27 +322,40 @@ void selectOperators(Assembly &assembly, llvm::ArrayRef<std::string> only,
   }
 }
 
-/// The operator `a`, if this is `diagonal(a)` or `matrix(a)` on all blocks.
+/// The operator `a`, if this is `diagonal(a)`, `matrix(a)` or `adjoint(a)` on
+/// all blocks, or one of those around adjoints of `a`.
 const Declaration *originOf(const Declaration &declared, const Names &names) {
-  const Expression &call = *declared.value;
-  if (!declared.names.empty() || call.kind != Expression::Kind::Call ||
-      call.operands.size() != 2 ||
-      names.findBefore(call.operands[0].token.text, declared) ||
-      call.operands[1].kind != Expression::Kind::Atom)
+  auto keepsConstraints = [&](const Expression &call) {
+    if (call.kind != Expression::Kind::Call || call.operands.size() != 2)
+      return false;
+    llvm::StringRef callee = call.operands[0].token.text;
+    return llvm::is_contained({"diagonal", "matrix", "adjoint"}, callee) &&
+           !names.findBefore(callee, declared);
+  };
+  const Expression *inner = &*declared.value;
+  if (!declared.names.empty() || !keepsConstraints(*inner))
     return nullptr;
-  return names.findBefore(call.operands[1].token.text, declared);
+  while (keepsConstraints(*inner))
+    inner = &inner->operands[1];
+  if (inner->kind != Expression::Kind::Atom)
+    return nullptr;
+  const Declaration *origin = names.findBefore(inner->token.text, declared);
+  return llvm::is_contained(names.operators(), origin) ? origin : nullptr;
 }
 
-/// Links each diagonal and matrix to the operator that it names. A diagonal
-/// that names none gets a hidden one.
+/// Links each diagonal, matrix and adjoint to the operator that it names. A
+/// diagonal that names none gets a hidden one.
 void linkActions(Assembly &assembly) {
   std::vector<Operator> &operators = assembly.program.operators;
-  for (auto [declared, position] : assembly.selected)
-    if (auto origin =
-            assembly.selected.find(originOf(*declared, assembly.names));
-        origin != assembly.selected.end() &&
-        operators[position].kind != Operator::Kind::Form)
-      operators[position].action = static_cast<int>(origin->second);
+  for (auto [declared, position] : assembly.selected) {
+    const Declaration *origin = originOf(*declared, assembly.names);
+    // `--only` may have left out an adjoint in between.
+    while (origin && !assembly.selected.contains(origin))
+      origin = originOf(*origin, assembly.names);
+    if (origin)
+      operators[position].action =
+          static_cast<int>(assembly.selected.at(origin));
+  }
 
   for (auto &[position, action] : assembly.actions) {
     if (operators[position].action >= 0)

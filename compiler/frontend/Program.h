@@ -221,7 +221,7 @@ struct Operator {
   std::vector<int> outputs;
   /// For the diagonal or matrix of an operator: that operator's inputs.
   std::vector<int> columns;
-  /// For the diagonal of an operator: that operator's index in the program.
+  /// For the diagonal, matrix or adjoint of an operator: that one's index.
   int action = -1;
   /// Whether it is only there as a diagonal's action.
   bool hidden = false;
