@@ -55,13 +55,21 @@ static void takeFlag(const CompileOptions &options, const std::string &knob,
     option = given->second;
 }
 
+/// The least of these GPUs and of those between them, which run their code too.
+static int leastSharedKiB(llvm::ArrayRef<Gpu> gpus) {
+  int least = gpus.front().sharedKiB;
+  for (const Gpu &gpu : knownGpus())
+    if (gpu.number > gpus.front().number && gpu.number <= gpus.back().number)
+      least = std::min(least, gpu.sharedKiB);
+  return least;
+}
+
 static GpuOptions commonGround(const CompileOptions &options,
                                llvm::ArrayRef<Gpu> gpus) {
   GpuOptions common;
   takeFlag(options, "gpu-schedule", common.schedule);
   takeFlag(options, "gpu-elements", common.elementsPerBlock);
-  common.sharedBytes =
-      1024 * std::ranges::min_element(gpus, {}, &Gpu::sharedKiB)->sharedKiB;
+  common.sharedBytes = 1024 * leastSharedKiB(gpus);
   common.hasFp64TensorCores =
       std::ranges::all_of(gpus, &Gpu::hasFp64TensorCores);
   return common;

@@ -19,12 +19,24 @@ using namespace mlir;
 using namespace nekc;
 
 /// A division in f64 is a subroutine. The approximation has over 18 bits, and
-/// with e = 1 - x r the step r + r (e + e^2) triples them.
+/// with e = 1 - x r the step r + r (e + e^2) triples them. The approximation
+/// flushes subnormals, so x is first scaled towards 1.
 static void refineReciprocal(arith::DivFOp op) {
   if (!op.getType().isF64() || !matchPattern(op.getLhs(), m_OneFloat()))
     return;
   ImplicitLocOpBuilder builder(op.getLoc(), op);
-  Value x = op.getRhs();
+  auto number = [&](double value) {
+    return LLVM::ConstantOp::create(builder, builder.getF64FloatAttr(value));
+  };
+  auto isBelowOne = [&](Value value) {
+    return LLVM::FCmpOp::create(builder, LLVM::FCmpPredicate::olt,
+                                LLVM::FAbsOp::create(builder, value),
+                                op.getLhs());
+  };
+  Value up = number(0x1p64), down = number(0x1p-64);
+  Value scale =
+      LLVM::SelectOp::create(builder, isBelowOne(op.getRhs()), up, down);
+  Value x = LLVM::FMulOp::create(builder, op.getRhs(), scale);
   Value rough = LLVM::CallIntrinsicOp::create(
                     builder, x.getType(),
                     builder.getStringAttr("llvm.nvvm.rcp.approx.ftz.d"), x)
@@ -34,17 +46,21 @@ static void refineReciprocal(arith::DivFOp op) {
   Value refined = LLVM::FMAOp::create(
       builder, rough, LLVM::FMAOp::create(builder, error, error, error), rough);
   // For zero and infinity the approximation is right, and the step is not.
-  Value isSmall =
-      LLVM::FCmpOp::create(builder, LLVM::FCmpPredicate::olt,
-                           LLVM::FAbsOp::create(builder, error), op.getLhs());
+  Value scaled =
+      LLVM::SelectOp::create(builder, isBelowOne(error), refined, rough);
   op.replaceAllUsesWith(
-      LLVM::SelectOp::create(builder, isSmall, refined, rough).getResult());
+      LLVM::FMulOp::create(builder, scaled, scale).getResult());
   op.erase();
 }
 
 /// Nearly every kernel has one, and should not have to link libdevice for it.
 static void inlineAbsoluteValue(math::AbsFOp op) {
   IRRewriter(op).replaceOpWithNewOp<LLVM::FAbsOp>(op, op.getOperand());
+}
+
+/// libdevice's is approximate in f32.
+static void inlineSquareRoot(math::SqrtOp op) {
+  IRRewriter(op).replaceOpWithNewOp<LLVM::SqrtOp>(op, op.getOperand());
 }
 
 namespace {
@@ -56,6 +72,7 @@ struct ConvertToNVVMPass : cuda::impl::ConvertToNVVMBase<ConvertToNVVMPass> {
     ModuleOp top = getOperation();
     top.walk(refineReciprocal);
     top.walk(inlineAbsoluteValue);
+    top.walk(inlineSquareRoot);
     if (architecture < 90)
       top.walk(cuda::splitForAmpere);
 

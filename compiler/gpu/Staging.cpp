@@ -12,6 +12,33 @@ using namespace nekc::schedule;
 /// A thread has this many loads in flight before it waits for the first.
 static constexpr int64_t kLoadsInFlight = 8;
 
+/// In f32 the atomic addition flushes subnormals. With a term of 2^-100 or more
+/// that changes nothing: a subnormal is below half its last place, and a sum is
+/// 0 or at least 2^-124. A smaller term is subtracted with its sign changed,
+/// which has no instruction, and so becomes a loop that compares and swaps.
+static void addAtomically(LaneBuilder &builder, Value value, Value address) {
+  auto atomic = [&](LLVM::AtomicBinOp op, Value operand) {
+    LLVM::AtomicRMWOp::create(builder, op, address, operand,
+                              LLVM::AtomicOrdering::monotonic, "device");
+  };
+  if (!value.getType().isF32())
+    return atomic(LLVM::AtomicBinOp::fadd, value);
+  Value size = LLVM::FAbsOp::create(builder, value);
+  auto isBelow = [&](float bound) {
+    return arith::CmpFOp::create(
+        builder, arith::CmpFPredicate::OLT, size,
+        arith::ConstantOp::create(builder, builder.getF32FloatAttr(bound)));
+  };
+  auto addTiny = [&] {
+    Value isZero = isBelow(std::numeric_limits<float>::denorm_min());
+    builder.branch(builder.negation(isZero), [&] {
+      atomic(LLVM::AtomicBinOp::fsub, arith::NegFOp::create(builder, value));
+    });
+  };
+  builder.branch(isBelow(0x1p-100F), addTiny,
+                 [&] { atomic(LLVM::AtomicBinOp::fadd, value); });
+}
+
 namespace {
 
 class Copy {
@@ -180,11 +207,8 @@ private:
                     builder.shift({array.overflow(), record.scalar}, place));
     };
     builder.branch(builder.isLess(index, 0), setAside, [&] {
-      LLVM::AtomicRMWOp::create(
-          builder, LLVM::AtomicBinOp::fadd,
-          builder.advance(array.data, record.scalar, index),
-          builder.convert(value, record.scalar),
-          LLVM::AtomicOrdering::monotonic, "device");
+      addAtomically(builder, builder.convert(value, record.scalar),
+                    builder.advance(array.data, record.scalar, index));
     });
   }
 

@@ -20,17 +20,21 @@ gpu.module @kernels {
   }
 
   // r + r (e + e^2) with e = 1 - x r; or r itself, where x is 0 or infinite and e is no number.
+  // x is scaled towards 1, and the result likewise.
   // CHECK-LABEL: llvm.func @reciprocal
-  // CHECK-SAME:  (%[[X:.*]]: f64)
+  // CHECK-SAME:  (%[[GIVEN:.*]]: f64)
   // CHECK:       %[[ONE:.*]] = llvm.mlir.constant(1.0
-  // CHECK:       %[[R:.*]] = llvm.call_intrinsic "llvm.nvvm.rcp.approx.ftz.d"(%[[X]])
+  // CHECK:       %[[SCALE:.*]] = llvm.select
+  // CHECK-NEXT:  %[[X:.*]] = llvm.fmul %[[GIVEN]], %[[SCALE]]
+  // CHECK-NEXT:  %[[R:.*]] = llvm.call_intrinsic "llvm.nvvm.rcp.approx.ftz.d"(%[[X]])
   // CHECK-NEXT:  %[[MINUS:.*]] = llvm.fneg %[[X]]
   // CHECK-NEXT:  %[[E:.*]] = llvm.intr.fma(%[[MINUS]], %[[R]], %[[ONE]])
   // CHECK-NEXT:  %[[STEP:.*]] = llvm.intr.fma(%[[E]], %[[E]], %[[E]])
   // CHECK-NEXT:  %[[REFINED:.*]] = llvm.intr.fma(%[[R]], %[[STEP]], %[[R]])
   // CHECK-NEXT:  %[[SIZE:.*]] = llvm.intr.fabs(%[[E]])
   // CHECK-NEXT:  %[[SMALL:.*]] = llvm.fcmp "olt" %[[SIZE]], %[[ONE]]
-  // CHECK-NEXT:  %[[RESULT:.*]] = llvm.select %[[SMALL]], %[[REFINED]], %[[R]]
+  // CHECK-NEXT:  %[[SCALED:.*]] = llvm.select %[[SMALL]], %[[REFINED]], %[[R]]
+  // CHECK-NEXT:  %[[RESULT:.*]] = llvm.fmul %[[SCALED]], %[[SCALE]]
   // CHECK-NEXT:  llvm.return %[[RESULT]]
   func.func @reciprocal(%x: f64) -> f64 {
     %one = arith.constant 1.0 : f64
