@@ -19,6 +19,7 @@ add_library(nek SHARED
   src/Curve.cpp
   src/Determinant.cpp
   src/Device.cpp
+  src/Digest.cpp
   src/Exchanges.cpp
   src/FaceSet.cpp
   src/Fork.c
@@ -42,11 +43,13 @@ add_library(nek SHARED
   src/Repeats.cpp
   src/Scatter.cpp
   src/Shares.cpp
+  src/SignedSum.cpp
   src/Stages.cpp
   src/State.cpp
   src/Suitability.cpp
   src/Team.cpp
-  src/Turns.cpp)
+  src/Turns.cpp
+  src/Watch.cpp)
 target_include_directories(nek PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(nek PRIVATE OpenMP::OpenMP_C ${CMAKE_DL_LIBS})

@@ -448,6 +448,7 @@ void DescriptorBuilder::describeImage(Record<nek_module> &record) {
                                                   /*AddNull=*/false)));
   record.point(&nek_module::gpu_image, image->getAliasee())
       .set(&nek_module::gpu_image_bytes, bytes.size())
+      .set(&nek_module::cuda_version, abi.gpuImage.cudaVersion)
       .point(&nek_module::gpu_architectures, string(joinNames(abi.gpus, ",")));
 }
 

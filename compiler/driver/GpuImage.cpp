@@ -36,6 +36,21 @@ static StringMap<GpuRegisterUse> readRegisterUse(StringRef log) {
   return byKernel;
 }
 
+static Expected<int> askVersion(const Toolkit &toolkit,
+                                const Workspace &files) {
+  Expected<std::string> text =
+      files.run({toolkit.ptxas, "--version"}, "ask for the toolkit's version");
+  if (!text)
+    return text.takeError();
+  int major = 0, minor = 0;
+  if (SmallVector<StringRef> parts;
+      Regex("release ([0-9]+)\\.([0-9]+)").match(*text, &parts)) {
+    parts[1].getAsInteger(10, major);
+    parts[2].getAsInteger(10, minor);
+  }
+  return 1000 * major + 10 * minor;
+}
+
 static std::string ptxFile(const Gpu &gpu) { return gpu.name() + ".ptx"; }
 static std::string cubinFile(const Gpu &gpu) { return gpu.name() + ".cubin"; }
 
@@ -122,6 +137,8 @@ Expected<GpuImage> buildFatbin(ArrayRef<GpuModule> modules,
               return assemble(code, *toolkit, files,
                               image.registers.at(code.gpu.number));
             }))
+      return error;
+    if (Error error = askVersion(*toolkit, files).moveInto(image.cudaVersion))
       return error;
     return pack(modules, *toolkit, files);
   };

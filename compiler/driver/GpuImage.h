@@ -34,6 +34,8 @@ struct GpuRegisterUse {
 
 struct GpuImage {
   std::string bytes;
+  /// The toolkit's, as CUDA counts: 12080 for 12.8. 0 if it is not known.
+  int cudaVersion = 0;
   /// By the architecture's number, then by kernel.
   std::map<int, llvm::StringMap<GpuRegisterUse>> registers;
 };

@@ -21,9 +21,17 @@ struct Place {
   mlir::Value thread, block, blocks;
 };
 
-/// Adds `nek_segment_sum`, which nek_module.h describes.
+/// The start of the thread block's dynamic shared memory.
+mlir::Value sharedMemory(schedule::LaneBuilder &builder);
+
+// These add the kernels that nek_module.h describes.
+
+/// `nek_segment_sum`, or `nek_signed_sum`.
 void addSegmentSum(mlir::gpu::GPUModuleOp module, mlir::FloatType scalar,
-                   schedule::ConstantPool &pool);
+                   schedule::ConstantPool &pool, bool isSigned);
+/// `nek_digest`.
+void addDigest(mlir::gpu::GPUModuleOp module, mlir::FloatType scalar,
+               schedule::ConstantPool &pool);
 
 } // namespace nekc::cuda
 

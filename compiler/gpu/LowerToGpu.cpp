@@ -41,6 +41,37 @@ Place::Place(LaneBuilder &builder)
       blocks(toInteger(builder,
                        gpu::GridDimOp::create(builder, gpu::Dimension::x))) {}
 
+Value cuda::sharedMemory(LaneBuilder &builder) {
+  return LLVM::AddressOfOp::create(
+      builder, builder.getType<LLVM::LLVMPointerType>(kSharedMemory),
+      kSharedSymbol);
+}
+
+/// The slot through which a kernel of the set-up can be told to do nothing, as
+/// nek_module.h describes.
+static std::optional<unsigned> findConditionSlot(const nir::KernelInfo &info) {
+  using enum nir::SlotKind;
+  auto find = [&](ArrayRef<nir::SlotKind> kinds) -> std::optional<unsigned> {
+    for (auto [index, slot] : llvm::enumerate(info.slots))
+      if (llvm::is_contained(kinds, slot.kind))
+        return index;
+    return std::nullopt;
+  };
+  if (info.role != nir::KernelRole::Setup && (find(Input) || !find(Traces)))
+    return std::nullopt;
+  return find({Field, Traces, OwnTraces, FixedTraces});
+}
+
+/// Goes on building where `flag` is null, or points to a number other than 0.
+static void continueIfSet(LaneBuilder &builder, Value flag) {
+  Value isIdle = builder.andThen(builder.isNonNull(flag), [&] {
+    return builder.isEqual(builder.load(builder.getI64Type(), flag),
+                           builder.integer(0));
+  });
+  auto guard = scf::IfOp::create(builder, builder.negation(isIdle));
+  builder.setInsertionPoint(guard.thenYield());
+}
+
 /// A `nek_array` by value for each slot, then scratch, begin and end.
 static SmallVector<Type> signatureFor(func::FuncOp function) {
   MLIRContext *context = function.getContext();
@@ -76,20 +107,20 @@ static void lowerKernel(func::FuncOp function, Mapping &mapping, int elements,
 
   LaneBuilder builder(kernel.front(), mapping.scalar, 1, pool);
   builder.setInsertionPoint(kernel.front().getTerminator());
+  auto memberOf = [&](unsigned array, Member member) -> Value {
+    return LLVM::ExtractValueOp::create(builder, kernel.getArgument(array),
+                                        int64_t{llvm::to_underlying(member)});
+  };
+  if (std::optional<unsigned> slot = findConditionSlot(info))
+    continueIfSet(builder, memberOf(*slot, Member::Overflow));
   Arguments arguments(builder, Precision(function, device.single).data,
-                      [&](unsigned array, Member member) -> Value {
-                        return LLVM::ExtractValueOp::create(
-                            builder, kernel.getArgument(array),
-                            int64_t{llvm::to_underlying(member)});
-                      });
+                      memberOf);
   Place place(builder);
 
   View workspace = {{}, mapping.scalar};
   int64_t stride = mapping.workspace;
   if (isShared) {
-    workspace.pointer = LLVM::AddressOfOp::create(
-        builder, builder.getType<LLVM::LLVMPointerType>(kSharedMemory),
-        kSharedSymbol);
+    workspace.pointer = sharedMemory(builder);
   } else {
     workspace.pointer =
         builder.advance(scratch, builder.getI8Type(),
@@ -105,8 +136,7 @@ static void lowerKernel(func::FuncOp function, Mapping &mapping, int elements,
   builder.loop(
       start, end, builder.times(place.blocks, elements), [&](Value first) {
         // The same number, since `first` is not negative. But LLVM cannot now
-        // hoist
-        // all that follows from it out of the loop, at the cost of many
+        // hoist all that follows from it out of the loop, at the cost of many
         // registers.
         Value thread = builder.remainder(
             builder.plus(
@@ -151,8 +181,10 @@ struct LowerToGpuPass : cuda::impl::LowerToGpuBase<LowerToGpuPass> {
         return signalPassFailure();
       function.erase();
     }
-    addSegmentSum(module, single ? builder.getF32Type() : builder.getF64Type(),
-                  pool);
+    FloatType scalar = single ? builder.getF32Type() : builder.getF64Type();
+    for (bool isSigned : {false, true})
+      addSegmentSum(module, scalar, pool, isSigned);
+    addDigest(module, scalar, pool);
     for (gpu::GPUFuncOp kernel : module.getOps<gpu::GPUFuncOp>())
       nir::eraseDeadOperations(kernel);
   }

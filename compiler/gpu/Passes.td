@@ -42,7 +42,7 @@ def LowerToGpu : Pass<"nir-lower-to-gpu", "::mlir::ModuleOp"> {
     A thread block copies a batch of elements from the arguments to shared memory,
     runs the kernel's schedule, and copies the results back or scatters them. What
     does not fit in shared memory goes to the caller's scratch. The module also
-    gets `nek_segment_sum`, with which the runtime finishes a scatter.
+    gets the runtime's kernels, which finish a scatter and watch bound fields.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect",
@@ -54,8 +54,8 @@ def LowerToGpu : Pass<"nir-lower-to-gpu", "::mlir::ModuleOp"> {
 def ConvertToNVVM : Pass<"nir-convert-to-nvvm", "::mlir::ModuleOp"> {
   let summary = "Convert a `gpu.module` to a flat module of LLVM functions";
   let description = [{
-    Reciprocals in f64 become an approximation and one cubic step. Before sm_90, a
-    product on tensor cores becomes four smaller ones.
+    Reciprocals in f64 become an approximation and one cubic step. Square roots are
+    correctly rounded. Before sm_90, a product on tensor cores becomes four smaller ones.
   }];
   let dependentDialects = [
     "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect",

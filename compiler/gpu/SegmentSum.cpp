@@ -1,7 +1,9 @@
-// The kernel with which the runtime adds numbers up in a fixed order.
+// The kernels with which the runtime adds numbers up in a fixed order.
 
 #include "gpu/Kernel.h"
 #include "gpu/Mapping.h"
+
+#include "nek_module.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -11,16 +13,29 @@ using namespace nekc;
 using namespace nekc::cuda;
 using namespace nekc::schedule;
 
-static constexpr int kThreads = 256;
+static constexpr int kThreads = NEK_HELPER_THREADS;
+
+/// source[place], or -source[~place] for a negative one.
+static Value readSigned(LaneBuilder &builder, const View &source, Value place) {
+  Value isNegative = builder.isLess(place, 0);
+  Value complement = arith::XOrIOp::create(builder, place, builder.integer(-1));
+  Value value = builder.read(
+      builder.shift(source, builder.select(isNegative, complement, place)));
+  return builder.select(isNegative, arith::NegFOp::create(builder, value),
+                        value);
+}
 
 void cuda::addSegmentSum(gpu::GPUModuleOp module, FloatType scalar,
-                         ConstantPool &pool) {
+                         ConstantPool &pool, bool isSigned) {
   Type pointer = LLVM::LLVMPointerType::get(module.getContext(), kGlobalMemory);
   Type word = IntegerType::get(module.getContext(), 64);
+  SmallVector<Type> types = {pointer, word, pointer, pointer, word,
+                             pointer, word, word,    word};
+  if (isSigned)
+    types.push_back(pointer);
   gpu::GPUFuncOp kernel = addKernel(
-      module, module.getLoc(), "nek_segment_sum",
-      {pointer, word, pointer, pointer, word, pointer, word, word, word},
-      kThreads);
+      module, module.getLoc(), isSigned ? "nek_signed_sum" : "nek_segment_sum",
+      types, kThreads);
   enum Argument : uint8_t {
     Target,
     TargetStride,
@@ -30,7 +45,8 @@ void cuda::addSegmentSum(gpu::GPUModuleOp module, FloatType scalar,
     Start,
     Count,
     Components,
-    Add
+    Add,
+    Places
   };
   auto argument = [&](Argument which) -> Value {
     return kernel.getArgument(which);
@@ -60,6 +76,14 @@ void cuda::addSegmentSum(gpu::GPUModuleOp module, FloatType scalar,
         arith::MulIOp::create(builder, component, argument(stride)));
   };
 
+  auto termOf = [&](const View &source, Value k) {
+    if (!isSigned)
+      return builder.read(builder.shift(source, k));
+    return readSigned(
+        builder, source,
+        builder.load(word, builder.advance(argument(Places), word, k), true));
+  };
+
   auto sumSegment = [&](Value i) {
     Value index = lookUp(Index, builder.getI32Type(), i, i);
     Value begin = lookUp(Start, word, i, index);
@@ -69,8 +93,7 @@ void cuda::addSegmentSum(gpu::GPUModuleOp module, FloatType scalar,
                    View source = componentOf(Source, SourceStride, component);
                    LaneBuilder::Values sum = {builder.number(0)};
                    builder.accumulate(begin, end, sum, [&](Value k) {
-                     sum[0] = builder.add(
-                         sum[0], builder.read(builder.shift(source, k)));
+                     sum[0] = builder.add(sum[0], termOf(source, k));
                    });
                    builder.writeOrAdd(
                        sum[0],

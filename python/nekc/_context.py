@@ -136,13 +136,16 @@ class Context:
         with self._handle.lock:
             self._handle.call("nek_set_field", name, array, array.size)
             self._handle.borrowed.pop(f"field {name}", None)
+            self._handle.gpu_fields.pop(name, None)
 
     def bind_field(self, name: str, values: object) -> None:
-        """Borrows a vector on the device. Call this again whenever its values have changed."""
+        """Borrows a vector on the device. Each call of an operator sees its present values."""
         with self._handle.lock:
             view = self._handle.view(f"field `{name}`", values, None, False)
             self._handle.call("nek_bind_field", name, view.address, view.shape[0])
             self._handle.borrowed[f"field {name}"] = view
+            if self._handle.gpu is not None:
+                self._handle.gpu_fields[name] = values
 
     def set_threads(self, count: int) -> None:
         """OpenMP threads; any count gives the same bits."""

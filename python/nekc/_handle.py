@@ -31,6 +31,10 @@ class Handle:
         self.stream = 0
         # The stream, and bound fields.
         self.borrowed: dict[str, object] = {}
+        # By name, the arrays that are bound on a GPU, where their libraries may enqueue work.
+        self.gpu_fields: dict[str, object] = {}
+        # By operator, the entries that it was constrained at.
+        self.constraints: dict[str, NDArray[np.int32]] = {}
         # Of the operators' x and y, until a call that may change them.
         self.sizes: dict[str, tuple[int, int]] = {}
         self._finalizer = weakref.finalize(self, _destroy, self.pointer, module, self.borrowed)
@@ -41,6 +45,7 @@ class Handle:
             self._finalizer()
             self.sizes.clear()
             self.borrowed.clear()
+            self.gpu_fields.clear()
 
     def call(self, name: str, *arguments: object) -> None:
         with self.lock:
@@ -73,6 +78,11 @@ class Handle:
             finally:
                 self.call("nek_set_stream", self.stream)
         return view
+
+    def await_fields(self) -> None:
+        """Orders the work that is enqueued on bound fields before the context's."""
+        for name, array in self.gpu_fields.items():
+            self.view(f"field `{name}`", array, None, False)
 
     @contextlib.contextmanager
     def on_device(self, array: NDArray[Any], written: bool) -> Iterator[int | None]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
@@ -56,6 +57,8 @@ class Operator:
                 out = np.empty(n_out, self.dtype)
             source = None if x is None and n_in == 0 else handle.view("x", x, n_in, False)
             result = handle.view("out", out, n_out, True)
+            if handle.gpu_fields:
+                handle.await_fields()
             apply = self._apply_add if add else self._apply
             address = source.address if source else None
             if status := apply(handle.pointer, self._encoded, address, result.address):
@@ -69,7 +72,9 @@ class Operator:
     def constrain(self, entries: ArrayLike) -> None:
         """Makes a square linear operator the identity at these entries, and at no others."""
         array = _arrays.integers("the entries", entries, [None], np.int32)
-        self._handle.call("nek_constrain", self._name, array, array.size)
+        with self._handle.lock:
+            self._handle.call("nek_constrain", self._name, array, array.size)
+            self._handle.constraints[self._name] = array.copy()
 
     def _on_host(self, x: NDArray[Any]) -> NDArray[Any]:
         """For SciPy, whose vectors may be columns, strided, or of another type."""
@@ -83,8 +88,18 @@ class Operator:
             if x.size != n_in:
                 raise ArgumentError(f"x must have the shape ({n_in},), not the shape {x.shape}")
             y = np.empty(n_out, self.dtype)
+            handle.await_fields()
             with handle.on_device(x, False) as source, handle.on_device(y, True) as result:
                 handle.call("nek_apply", self._name, source, result)
+        return y
+
+    def _transposed(self, adjoint: Operator, x: NDArray[Any]) -> NDArray[Any]:
+        """With this operator's constraints, which the adjoint of a mere form does not follow."""
+        entries = self._handle.constraints.get(self._name, np.empty(0, np.int32))
+        free = np.array(x).ravel()
+        free[entries] = 0
+        y = adjoint._on_host(free)
+        y[entries] = x.ravel()[entries]
         return y
 
     def as_linear_operator(self, adjoint: Operator | None = None) -> LinearOperator:
@@ -93,7 +108,7 @@ class Operator:
 
         if not self._handle.module._facts["is_linear", "", self._name]:
             raise ArgumentError(f"operator `{self._name}` is not linear in an input")
-        transposed = adjoint._on_host if adjoint else None
+        transposed = partial(self._transposed, adjoint) if adjoint else None
         return LinearOperator(self.shape, self._on_host, transposed, dtype=self.dtype)
 
     def to_csr(self) -> csr_array:
@@ -106,6 +121,7 @@ class Operator:
             starts, columns = np.empty(n_rows + 1, np.int32), np.empty(count, np.int32)
             handle.call("nek_csr_pattern", name, starts, starts.size, columns, count)
             values = np.empty(count, self.dtype)
+            handle.await_fields()
             with handle.on_device(values, True) as address:
                 handle.call("nek_csr_values", name, address, count)
         return csr_array((values, columns, starts), shape=(n_rows, n_columns))

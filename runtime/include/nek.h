@@ -109,7 +109,7 @@ int nek_set_field(nek_context *context, const char *name, const double *values,
 
 /* Sets a field without a copy. `values` is in the device's memory and the
    module's precision, and is borrowed until the field is set, bound or unset
-   again. Call this again whenever the values have changed. */
+   again. Each application sees the values that are there when it starts. */
 int nek_bind_field(nek_context *context, const char *name, const void *values,
                    int64_t count);
 
@@ -148,8 +148,8 @@ int nek_apply_add(nek_context *context, const char *name, const void *x,
 
 /* nek_apply, or with `add` nek_apply_add, in two halves that give the same
    bits. The first reads no entry of x that a ghost has, so those may arrive
-   while it runs. Until the second, leave y and the rest of x alone, and call no
-   setter. */
+   while it runs. Until the second, leave y, bound fields and the rest of x
+   alone, and call no setter. */
 int nek_apply_begin(nek_context *context, const char *name, const void *x,
                     void *y, int add);
 int nek_apply_end(nek_context *context, const char *name);
@@ -169,8 +169,9 @@ typedef enum nek_ordering {
 int nek_set_ordering(nek_context *context, const char *space, int ordering);
 
 /* Makes a square linear operator the identity at these entries of x and y:
-   others do not depend on them, and y[i] = x[i]. Its diagonal and its sparse
-   matrix follow. The entries may repeat, and replace those given before. */
+   others do not depend on them, and y[i] = x[i]. Its diagonal, its sparse
+   matrix and its adjoint follow. The entries may repeat, and replace those
+   given before. */
 int nek_constrain(nek_context *context, const char *name,
                   const int32_t *entries, int64_t count);
 
@@ -195,7 +196,8 @@ int nek_csr_size(nek_context *context, const char *name, int64_t *n_rows,
 int nek_csr_pattern(nek_context *context, const char *name, int32_t *row_starts,
                     int64_t n_starts, int32_t *columns, int64_t count);
 
-/* Overwrites `values`, in the device's memory and the module's precision. */
+/* Overwrites `values`, in the device's memory and the module's precision.
+   Fails if the pattern has changed since it was asked for. */
 int nek_csr_values(nek_context *context, const char *name, void *values,
                    int64_t count);
 
@@ -203,7 +205,8 @@ int nek_csr_values(nek_context *context, const char *name, void *values,
    nek_free or nek_destroy. */
 int nek_malloc(nek_context *context, int64_t bytes, void **out);
 
-/* Waits for the device. Accepts null. */
+/* Waits for the device, and unsets any field that is bound to the memory.
+   Accepts null. */
 int nek_free(nek_context *context, void *memory);
 
 /* Either side may be the host's memory or the device's; they must not overlap.

@@ -76,7 +76,12 @@ typedef struct nek_slot {
 /* On a GPU, a kernel is found by name in the module's image. Its parameters are
    a nek_array for each slot, by value, then scratch, begin and end. Any
    one-dimensional grid is right; a full one has a thread block for each batch.
-   Thread block b uses the scratch from byte b * scratch_bytes on. */
+   Thread block b uses the scratch from byte b * scratch_bytes on.
+
+   A GPU kernel that writes stored data or traces, and has no input, can be made
+   to depend on device memory. If the `overflow` of its first argument that is
+   a field or traces is not null, it points to an int64_t, and the kernel does
+   nothing where that is 0. */
 typedef struct nek_kernel {
   const char *name;             /* null where there is no such kernel */
   nek_kernel_function function; /* null on a GPU */
@@ -295,8 +300,9 @@ typedef struct nek_operator {
   const nek_part *parts; /* by stage */
   int64_t n_columns;
   const int64_t *columns; /* of a diagonal or matrix: its operator's inputs */
-  /* Of a diagonal or matrix: the index of the operator that it names. Where it
-     names none, a diagonal has a hidden one, and a matrix has -1. */
+  /* Of a diagonal, matrix or adjoint: the index of the operator that it names,
+     through any adjoints, and whose constraints it follows. Where it names
+     none, a diagonal has a hidden one, and the others have -1. */
   int64_t action;
   int64_t is_hidden; /* 1 if it is only there as a diagonal's action */
   /* 1 if it solves with element mass matrices on the side of y, -1 on the side
@@ -308,6 +314,17 @@ typedef struct nek_operator {
   int64_t rotations;
 } nek_operator;
 
+/* The threads of a block in the GPU kernels that every module has. */
+#define NEK_HELPER_THREADS 256
+
+/* What `nek_digest` keeps of some arrays. It starts as zeros. */
+typedef struct nek_watch {
+  int64_t changed; /* 0 if the last two digests were equal */
+  uint64_t digest;
+  uint64_t sum; /* these two are 0 between digests */
+  int64_t arrivals;
+} nek_watch;
+
 /* The built-in spaces come first. */
 enum { NEK_SPACE_ELEMENT, NEK_SPACE_POINTS };
 
@@ -317,8 +334,8 @@ typedef struct nek_module {
   /* The instruction set extensions that the kernels use, as GCC spells them,
      separated by commas. */
   const char *cpu_features;
-  /* A fatbin, or null. Besides the operators' kernels it has this one, for 256
-     threads a block and any grid:
+  /* A fatbin, or null. Besides the operators' kernels it has these, for
+     NEK_HELPER_THREADS threads a block and any grid:
        nek_segment_sum(void *dst, int64_t dst_stride, const int32_t *index,
                        const void *src, int64_t src_stride,
                        const int64_t *start, int64_t count, int64_t components,
@@ -326,7 +343,14 @@ typedef struct nek_module {
      For each component c and i < count it sums src[c * src_stride + k] in order
      over start[i] <= k < start[i + 1], and stores the sum in, or adds it to,
      dst[c * dst_stride + index[i]]. A null `index` stands for 0, 1, 2 and so
-     on. With a null `start`, k is index[i] alone. */
+     on. With a null `start`, k is index[i] alone.
+       nek_signed_sum(the same, const int64_t *places)
+     Its terms are src[c * src_stride + p] for p = places[k], or, where p is
+     negative, -src[c * src_stride + ~p].
+       nek_digest(const void *values, int64_t count, int64_t first,
+                  nek_watch *watch, int64_t is_last)
+     Adds count > 0 values, numbered from `first`, to a digest, and with
+     `is_last` completes it. Each thread needs 8 bytes of shared memory. */
   const void *gpu_image;
   int64_t gpu_image_bytes;
   const char *gpu_architectures; /* "sm_80,sm_90"; null without an image */
@@ -349,6 +373,7 @@ typedef struct nek_module {
   /* Null, or the same module for a CPU with more features. Only the operators'
      CPU kernels differ: in their slots, widths, scratch and stored data. */
   const struct nek_module *next_variant;
+  int64_t cuda_version; /* of the image's toolkit: 12080 for 12.8; else 0 */
 } nek_module;
 
 /* The first extension that the module's kernels use and this processor lacks,

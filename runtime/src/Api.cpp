@@ -248,6 +248,7 @@ int nek_csr_pattern(nek_context *context, const char *name, int32_t *rowStarts,
                  "the nonzeros of operator `", name, "`");
     std::ranges::copy(pattern.rowStarts, rowStarts);
     std::ranges::copy(pattern.columns, columns);
+    context->plan(name).markPatternGiven();
   });
 }
 
@@ -296,9 +297,15 @@ int nek_malloc(nek_context *context, int64_t bytes, void **out) {
 
 int nek_free(nek_context *context, void *memory) {
   return guardUncaptured(__func__, context, [&] {
-    if (memory && context->allocations.erase(memory) == 0)
+    if (!memory)
+      return;
+    auto found = context->allocations.find(memory);
+    if (found == context->allocations.end())
       fail(NEK_ERROR_ARGUMENT, "`memory` is not from nek_malloc on this "
                                "context, or has been freed already");
+    context->state.unbind(view(found->second.data(), found->second.bytes()));
+    context->allocations.erase(found);
+    context->device->wait();
   });
 }
 

@@ -9,6 +9,13 @@ namespace nek {
 /// Beyond any address space, and far enough from overflow to be rounded up.
 static constexpr int64_t kMaxBytes = int64_t{1} << 60;
 
+bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
+  auto aBegin = reinterpret_cast<uintptr_t>(a.data());
+  auto bBegin = reinterpret_cast<uintptr_t>(b.data());
+  return std::max(aBegin, bBegin) <
+         std::min(aBegin + a.size(), bBegin + b.size());
+}
+
 void Buffer::resize(Device &device, int64_t count, int64_t valueBytes) {
   if (count == 0 || valueBytes == 0) {
     memory.reset();
@@ -33,13 +40,6 @@ void Buffer::assignReals(Device &device, std::span<const double> values,
     assign(device, values);
   else
     assign(device, std::vector<float>(values.begin(), values.end()));
-}
-
-std::vector<double> Buffer::readReals(int64_t valueBytes) const {
-  if (valueBytes == sizeof(double))
-    return read<double>();
-  std::vector<float> values = read<float>();
-  return {values.begin(), values.end()};
 }
 
 } // namespace nek

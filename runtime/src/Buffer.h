@@ -11,6 +11,8 @@
 
 namespace nek {
 
+bool overlap(std::span<const std::byte> a, std::span<const std::byte> b);
+
 /// It is not initialised, and moves only when its size changes.
 class Buffer {
 public:
@@ -35,7 +37,6 @@ public:
   /// As `assign`, with the values rounded to floats if `valueBytes` says so.
   void assignReals(Device &device, std::span<const double> values,
                    int64_t valueBytes);
-  std::vector<double> readReals(int64_t valueBytes) const;
 
   /// A copy in host memory.
   template <typename T>

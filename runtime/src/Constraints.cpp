@@ -39,9 +39,10 @@ Constraints::Constraints(const State &state, const nek_operator &op,
 }
 
 const Constraints *Constraints::of(const State &state, const nek_operator &op) {
-  const Constraints *found = state.constraints(&op - state.module.operators);
-  if (!found && op.n_columns > 0 && op.action >= 0)
-    found = state.constraints(op.action);
+  const Constraints *found = nullptr;
+  for (int64_t index = &op - state.module.operators; !found && index >= 0;
+       index = state.module.operators[index].action)
+    found = state.constraints(index);
   if (found && found->layouts != layoutsOf(state, outputsOf(op)))
     fail(NEK_ERROR_NOT_SET, "the constraints of operator `", found->op.name,
          "` are for vectors of another size or ordering; call nek_constrain "

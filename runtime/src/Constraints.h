@@ -13,8 +13,9 @@ public:
   Constraints(const State &state, const nek_operator &op,
               std::span<const int32_t> given);
 
-  /// An operator's own, or else those of the one whose diagonal or matrix it
-  /// is; null for none. Fails if the vectors have changed since they were set.
+  /// An operator's own, or else those of the one whose diagonal, matrix or
+  /// adjoint it is; null for none. Fails if the vectors have changed since they
+  /// were set.
   static const Constraints *of(const State &state, const nek_operator &op);
 
   /// Ascending, and each once.

@@ -2,8 +2,10 @@
 
 #include "Buffer.h"
 #include "Device.h"
+#include "Digest.h"
 #include "Module.h"
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <numeric>
@@ -15,6 +17,8 @@ namespace nek {
 namespace {
 
 constexpr int64_t kHugePageBytes = int64_t{2} << 20;
+/// A chunk's digest takes as long as a kernel does to move so many values.
+constexpr int64_t kDigestWork = 512;
 
 /// Kernels stream through large buffers, which is faster on huge pages. Only
 /// untouched memory gets them, so it cannot come from the heap.
@@ -34,6 +38,17 @@ void *mapHugePages(int64_t bytes) {
 }
 
 template <typename Real>
+double sumSegment(const SegmentSum &sum, const Real *from, int64_t begin,
+                  int64_t end) {
+  if (!sum.places)
+    return std::accumulate(from + begin, from + end, 0.0);
+  double total = 0;
+  for (int64_t place : view(sum.places + begin, end - begin))
+    total += place < 0 ? -from[~place] : from[place];
+  return total;
+}
+
+template <typename Real>
 void sumSegmentsOf(const SegmentSum &sum, int64_t begin, int64_t end) {
   for (int64_t c = 0; c < sum.components; ++c) {
     auto *to = static_cast<Real *>(sum.destination) + c * sum.destinationStride;
@@ -41,9 +56,9 @@ void sumSegmentsOf(const SegmentSum &sum, int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       const int64_t index = sum.index ? sum.index[i] : i;
       Real &total = to[index];
-      double terms = sum.start ? std::accumulate(from + sum.start[i],
-                                                 from + sum.start[i + 1], 0.0)
-                               : from[index];
+      double terms = sum.start
+                         ? sumSegment(sum, from, sum.start[i], sum.start[i + 1])
+                         : from[index];
       total = static_cast<Real>(sum.add ? total + terms : terms);
     }
   }
@@ -94,8 +109,9 @@ public:
   }
 
   void launch(const nek_kernel &kernel, nek_array *arguments, int64_t begin,
-              int64_t end, int64_t thread) override {
-    kernel.function(arguments, scratch[thread].data(), begin, end);
+              int64_t end, int64_t thread, const int64_t *condition) override {
+    if (!condition || *condition != 0)
+      kernel.function(arguments, scratch[thread].data(), begin, end);
   }
 
   void sumSegments(SegmentSum sum) override {
@@ -105,6 +121,24 @@ public:
                                             : sumSegmentsOf<double>;
     team.share(sum.count, sum.components * divideUp(terms, sum.count),
                [&](int64_t begin, int64_t end) { run(sum, begin, end); });
+  }
+
+  void digest(std::span<const std::span<const std::byte>> arrays,
+              nek_watch *watch) override {
+    std::atomic<uint64_t> sum = 0;
+    int64_t first = 0;
+    for (std::span<const std::byte> array : arrays) {
+      const int64_t chunks = divideUp(std::ssize(array), kDigestChunkBytes);
+      team.share(chunks, kDigestWork, [&](int64_t begin, int64_t end) {
+        const int64_t stop =
+            std::min(end * kDigestChunkBytes, std::ssize(array));
+        sum += digestOf(array.first(stop).subspan(begin * kDigestChunkBytes),
+                        first + begin);
+      });
+      first += chunks;
+    }
+    watch->changed = sum != watch->digest ? 1 : 0;
+    watch->digest = sum;
   }
 
 private:

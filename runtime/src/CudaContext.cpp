@@ -32,4 +32,10 @@ int PrimaryContext::attribute(CUdevice_attribute which) const {
   return value;
 }
 
+int PrimaryContext::driverVersion() const {
+  int version = 0;
+  check(driver.cuDriverGetVersion(&version), "query the driver");
+  return version;
+}
+
 } // namespace nek::cuda

@@ -16,13 +16,20 @@ public:
   ~PrimaryContext();
 
   /// Makes a driver call in this context, and leaves the thread's current
-  /// context as it was.
+  /// context as it was. A capture in global mode would forbid every thread to
+  /// allocate or wait, so the call is made in relaxed mode: no graph depends on
+  /// it, since libnek refuses such calls while its own stream is captured.
   template <typename... Parameters, typename... Arguments>
   CUresult call(CUresult (*Driver::*function)(Parameters...),
                 Arguments... arguments) const noexcept {
     if (CUresult failure = driver.cuCtxPushCurrent(context))
       return failure;
-    CUresult result = (driver.*function)(arguments...);
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    CUresult result = driver.cuThreadExchangeStreamCaptureMode(&mode);
+    if (result == CUDA_SUCCESS) {
+      result = (driver.*function)(arguments...);
+      driver.cuThreadExchangeStreamCaptureMode(&mode);
+    }
     CUcontext popped = nullptr;
     driver.cuCtxPopCurrent(&popped);
     return result;
@@ -33,6 +40,8 @@ public:
              const char *subject = "") const;
 
   int attribute(CUdevice_attribute which) const;
+  /// The latest CUDA that the driver supports: 12080 for 12.8.
+  int driverVersion() const;
 
 private:
   const Driver &driver;

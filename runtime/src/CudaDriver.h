@@ -19,6 +19,7 @@ enum CUresult : unsigned;
 enum CUdevice_attribute : unsigned;
 enum CUfunction_attribute : unsigned;
 enum CUpointer_attribute : unsigned;
+enum CUstreamCaptureMode : unsigned;
 enum CUstreamCaptureStatus : unsigned;
 
 #define NEK_CUDA_CONSTANT(type, name, value) inline constexpr type name{value};

@@ -10,7 +10,8 @@
 
 namespace nek {
 
-/// The parameters of `nek_segment_sum`, which nek_module.h describes.
+/// The parameters of `nek_segment_sum`, or with `places` of `nek_signed_sum`.
+/// nek_module.h describes both.
 struct SegmentSum {
   void *destination;
   int64_t destinationStride;
@@ -21,6 +22,7 @@ struct SegmentSum {
   int64_t count;
   int64_t components;
   int64_t add;
+  const int64_t *places = nullptr;
 };
 
 /// Runs one module's kernels. Work is done in the order in which it is given,
@@ -48,10 +50,17 @@ public:
 
   virtual void zero(void *memory, int64_t bytes) = 0;
   /// Runs a kernel on elements [begin, end), of which there is at least one.
-  /// On a CPU, each of the team's threads may do so at the same time.
+  /// On a CPU, each of the team's threads may do so at the same time. A kernel
+  /// of the set-up may have a `condition` in the device's memory, and then does
+  /// nothing if that is 0 when its turn comes.
   virtual void launch(const nek_kernel &kernel, nek_array *arguments,
-                      int64_t begin, int64_t end, int64_t thread) = 0;
+                      int64_t begin, int64_t end, int64_t thread,
+                      const int64_t *condition) = 0;
   virtual void sumSegments(SegmentSum sum) = 0;
+  /// Gives the watch the digest of these arrays of values, of which none is
+  /// empty, and notes there whether it has changed.
+  virtual void digest(std::span<const std::span<const std::byte>> arrays,
+                      nek_watch *watch) = 0;
 
   /// Returns when all work is complete.
   virtual void wait() {}
@@ -64,12 +73,13 @@ public:
   // Every application calls the next three, so a CPU makes no virtual call.
 
   /// Whether work is recorded in a graph, and not run.
-  bool isCapturing() { return stream && streamIsCapturing(); }
+  bool isCapturing() { return isGpu && streamIsCapturing(); }
 
-  /// Fails if a GPU's kernels would fault on the values that start here.
-  void requireReachable(const void *values, const char *argument) {
+  /// Fails if a GPU's kernels would fault on so many values, at least one.
+  void requireReachable(const void *values, int64_t count,
+                        const char *argument) {
     if (isGpu)
-      checkAddress(values, argument);
+      checkAddresses(values, count, argument);
   }
 
   /// Waits, unless the caller has given a stream.
@@ -92,7 +102,8 @@ protected:
 
 private:
   virtual bool streamIsCapturing() { return false; }
-  virtual void checkAddress(const void *values, const char *argument) {}
+  virtual void checkAddresses(const void *values, int64_t count,
+                              const char *argument) {}
 };
 
 /// The two implementations. A CPU needs the module's instruction set.

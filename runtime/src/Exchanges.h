@@ -30,6 +30,14 @@ public:
     all.at(index).writtenAt = state.revision();
   }
 
+  /// Whether an exchange has fixed traces that come from a bound field.
+  bool isWatched(int64_t index) const { return all.at(index).isWatched; }
+  void markWatched(int64_t index) { all.at(index).isWatched = true; }
+  void unmarkWatched() {
+    for (auto &[index, exchange] : all)
+      exchange.isWatched = false;
+  }
+
 private:
   /// The part that writes a block's records.
   struct Writer {
@@ -48,6 +56,7 @@ private:
     int64_t stride = 0;
     Buffer values;
     Revision writtenAt = 0;
+    bool isWatched = false;
   };
 
   /// [element][face][point], for the elements of a reader.

@@ -40,7 +40,8 @@ public:
     arguments[0].data = const_cast<double *>(coordinates);
     arguments[1].data = output;
     arguments[1].stride = stride;
-    host->launch(kernel, arguments.data(), 0, count, /*thread=*/0);
+    host->launch(kernel, arguments.data(), 0, count, /*thread=*/0,
+                 /*condition=*/nullptr);
   }
 
 private:

@@ -66,23 +66,26 @@ void Part::gatherCoordinates() {
   gatheredAt = state.revision();
 }
 
+static bool mayReadFixedTraces(const nek_slot &slot) {
+  return slot.kind == NEK_SLOT_FIXED_TRACES || slot.kind == NEK_SLOT_OWN_TRACES;
+}
+
 bool Part::isStale(const nek_kernel &kernel) const {
   if (storedAt == 0 ||
       (elements.selection() && state.mesh.revision() > storedAt))
     return true;
   return std::ranges::any_of(slotsOf(kernel), [&](const nek_slot &slot) {
-    const bool readsTraces =
-        slot.kind == NEK_SLOT_FIXED_TRACES || slot.kind == NEK_SLOT_OWN_TRACES;
     return state.revision(slot, declared.block) > storedAt ||
-           (readsTraces && exchanges.writtenAt(slot.index) > storedAt);
+           (mayReadFixedTraces(slot) &&
+            exchanges.writtenAt(slot.index) > storedAt);
   });
 }
 
+bool Part::isStale() const {
+  return isStale(kernels.setup) || (isFixed() && isStale(kernels.apply));
+}
+
 void Part::setUp() {
-  gatherCoordinates();
-  moveSides();
-  if (!isStale(kernels.setup) && !(isFixed() && isStale(kernels.apply)))
-    return;
   if (kernels.setup.name)
     launch(kernels.setup, setup);
   if (isFixed()) {
@@ -94,8 +97,32 @@ void Part::setUp() {
   storedAt = state.revision();
 }
 
+bool Part::follows(const nek_kernel &kernel, Watch &watch) const {
+  return elements.count() > 0 &&
+         (watch.add(kernel) ||
+          std::ranges::any_of(slotsOf(kernel), [&](const nek_slot &slot) {
+            return mayReadFixedTraces(slot) && exchanges.isWatched(slot.index);
+          }));
+}
+
+void Part::follow(Watch &watch) {
+  setupFollows = follows(kernels.setup, watch);
+  fixedFollows = isFixed() && (follows(kernels.apply, watch) || setupFollows);
+  for (const nek_slot &slot : slotsOf(kernels.apply))
+    if (fixedFollows && slot.kind == NEK_SLOT_TRACES)
+      exchanges.markWatched(slot.index);
+}
+
+void Part::refresh(const Watch &watch) {
+  if (setupFollows)
+    launch(kernels.setup, setup, watch.changed());
+  if (fixedFollows)
+    launch(kernels.apply, fixed, watch.changed());
+}
+
 void Part::launch(const nek_kernel &kernel, Call &call,
-                  std::span<const Stretch> stretches) const {
+                  std::span<const Stretch> stretches,
+                  const int64_t *condition) const {
   if (stretches.empty())
     return;
   state.device.team.run(division.ranges, [&](int64_t range) {
@@ -103,7 +130,8 @@ void Part::launch(const nek_kernel &kernel, Call &call,
       const int64_t begin = std::max(stretch.begin, division.begin(range));
       const int64_t end = std::min(stretch.end, division.begin(range + 1));
       if (begin < end)
-        state.device.launch(kernel, call.arguments.data(), begin, end, range);
+        state.device.launch(kernel, call.arguments.data(), begin, end, range,
+                            condition);
     }
   });
 }

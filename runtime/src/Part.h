@@ -5,6 +5,7 @@
 
 #include "Exchanges.h"
 #include "Split.h"
+#include "Watch.h"
 
 namespace nek {
 
@@ -39,9 +40,22 @@ public:
   /// Follows a change of the state's structure.
   void arrange();
 
+  /// Copies a selection's coordinates, if they have changed.
+  void gatherCoordinates();
+  /// Where there are ghosts, the plus sides follow the coordinates.
+  void moveSides();
+
+  /// Whether a setter has changed something that the set-up reads.
+  bool isStale() const;
   /// Fills the stored data, and writes the fixed traces if this part has that
-  /// stage, once something that they depend on has changed.
+  /// stage.
   void setUp();
+
+  /// Adds the bound fields that the set-up reads to the watch. Notes what it
+  /// must repeat when they change, or when those of an earlier part do.
+  void follow(Watch &watch);
+  /// Repeats that, if the watch's last check found a change.
+  void refresh(const Watch &watch);
 
   /// The arguments, with inputs and outputs left to describe: their ports have
   /// no offset yet. There are none for a part without elements.
@@ -49,11 +63,13 @@ public:
 
   /// Runs a kernel on some elements, each thread on those in its range.
   void launch(const nek_kernel &kernel, Call &call,
-              std::span<const Stretch> stretches) const;
+              std::span<const Stretch> stretches,
+              const int64_t *condition = nullptr) const;
   /// On all of them.
-  void launch(const nek_kernel &kernel, Call &call) const {
+  void launch(const nek_kernel &kernel, Call &call,
+              const int64_t *condition = nullptr) const {
     const Stretch whole = {0, elements.count()};
-    launch(kernel, call, view(&whole, whole.end > 0 ? 1 : 0));
+    launch(kernel, call, view(&whole, whole.end > 0 ? 1 : 0), condition);
   }
 
   /// The function behind a port of the apply kernel, by its place among these.
@@ -73,11 +89,10 @@ private:
   bool isFixed() const { return declared.stage == NEK_STAGE_FIXED_TRACES; }
   /// Whether something that a kernel reads has changed since the set-up.
   bool isStale(const nek_kernel &kernel) const;
-  void gatherCoordinates();
+  /// Whether a kernel reads a bound field, or fixed traces that come from one.
+  bool follows(const nek_kernel &kernel, Watch &watch) const;
   Buffer findSides(int64_t faceSet) const;
   std::shared_ptr<const Buffer> sidesOf(int64_t faceSet) const;
-  /// Where there are ghosts, the plus sides follow the coordinates.
-  void moveSides();
 
   const State &state;
   Caches &caches;
@@ -95,6 +110,9 @@ private:
   Buffer stored;
   /// When set-up last ran on this split; 0 for never.
   Revision storedAt = 0;
+  /// Whether `setup` and `fixed` depend on a bound field.
+  bool setupFollows = false;
+  bool fixedFollows = false;
 };
 
 } // namespace nek

@@ -2,6 +2,7 @@
 
 #include "Pattern.h"
 
+#include "Digest.h"
 #include "Error.h"
 #include "Module.h"
 
@@ -180,6 +181,11 @@ Pattern::Pattern(const State &state, const nek_operator &op,
                                           std::ssize(part.rows) * part.width)));
     part.places.reset();
   }
+}
+
+uint64_t Pattern::digest() const {
+  return digestOf(std::as_bytes(std::span(rowStarts)), 0) +
+         digestOf(std::as_bytes(std::span(columns)), std::ssize(rowStarts));
 }
 
 int32_t Pattern::diagonalOf(int32_t row) const {

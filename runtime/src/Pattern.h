@@ -27,12 +27,17 @@ public:
   /// Among the values.
   int32_t diagonalOf(int32_t row) const;
 
+  /// Equal for patterns with the same rows and columns.
+  uint64_t digest() const;
+
   Key key;
   int64_t columnCount;
   std::vector<int32_t> rowStarts;
   std::vector<int32_t> columns;
   /// By part, on the device: each entry's place, [element][row][column].
   std::vector<Buffer> places;
+  /// Whether the caller has been given these rows and columns.
+  mutable bool isKnown = false;
 };
 
 } // namespace nek

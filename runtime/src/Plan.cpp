@@ -4,15 +4,9 @@
 
 #include "Error.h"
 
-namespace nek {
+#include <limits>
 
-static bool overlap(std::span<const std::byte> a,
-                    std::span<const std::byte> b) {
-  auto aBegin = reinterpret_cast<uintptr_t>(a.data());
-  auto bBegin = reinterpret_cast<uintptr_t>(b.data());
-  return std::max(aBegin, bBegin) <
-         std::min(aBegin + a.size(), bBegin + b.size());
-}
+namespace nek {
 
 Plan::Plan(const State &state, Caches &caches, const nek_operator &op)
     : state(state), device(state.device), caches(caches), op(op),
@@ -31,11 +25,8 @@ void Plan::findBoundFields() {
   for (const Part &part : stages.all())
     for (const nek_kernel *kernel : {&part.kernels.setup, &part.kernels.apply})
       for (const nek_slot &slot : slotsOf(*kernel))
-        if (slot.kind == NEK_SLOT_FIELD && state.isBound(slot.index))
-          boundFields.emplace_back(
-              slot.index,
-              view(state.field(slot.index),
-                   state.functionSize(slot.index) * state.module.value_bytes));
+        if (const std::span values = state.boundValues(slot); !values.empty())
+          boundFields.emplace_back(slot.index, values);
 }
 
 void Plan::requireNoMapsAtInverseMass() const {
@@ -68,19 +59,41 @@ void Plan::arrange() {
 
 void Plan::update() {
   if (updatedAt == state.revision())
-    return;
+    return refresh(/*isCapturing=*/false);
   if (arrangedAt != state.structureRevision())
     arrange();
   findBoundFields();
   stages.setUp();
-  repeats.measure(stages);
+  repeats.update(stages);
   updatedAt = state.revision();
+}
+
+void Plan::refresh(bool isCapturing) {
+  stages.refresh();
+  repeats.refresh(isCapturing);
+}
+
+void Plan::setVerdict(bool isValid) {
+  if (!device.isGpu || !stages.hasPeriodicFaces() || isValid == isVerdictValid)
+    return;
+  const double term = isValid ? 0 : std::numeric_limits<double>::quiet_NaN();
+  verdict.assignReals(device, view(&term, 1), state.module.value_bytes);
+  isVerdictValid = isValid;
 }
 
 void Plan::updateIfCaptured() {
   if (capturedAt != state.structureRevision())
     return;
   update();
+  // The setter does not fail, since other blocks may be about to move too.
+  try {
+    stages.checkMesh();
+    setVerdict(true);
+  } catch (const Error &error) {
+    if (error.status != NEK_ERROR_GEOMETRY)
+      throw;
+    setVerdict(false);
+  }
   // The graph may be launched on any stream.
   device.wait();
 }
@@ -99,6 +112,20 @@ const Pattern &Plan::pattern() {
   return *sparsity;
 }
 
+void Plan::markPatternGiven() {
+  givenPattern = sparsity->digest();
+  sparsity->isKnown = true;
+}
+
+void Plan::requireKnownPattern() const {
+  if (!givenPattern || sparsity->isKnown)
+    return;
+  if (givenPattern != sparsity->digest())
+    fail(NEK_ERROR_NOT_SET, "the pattern of operator `", op.name,
+         "` has changed since it was asked for; call nek_csr_pattern again");
+  sparsity->isKnown = true;
+}
+
 void Plan::prepare(ModeId id) {
   Mode &mode = modes[id];
   const bool isStale = mode.arrangedAt != state.structureRevision();
@@ -106,6 +133,7 @@ void Plan::prepare(ModeId id) {
   update();
   // Not in `update`, which may run when only some blocks have moved.
   stages.checkMesh();
+  setVerdict(true);
   if (isStale)
     mode.application.arrange(stages.applied(), sparse);
   mode.arrangedAt = state.structureRevision();
@@ -122,13 +150,14 @@ void Plan::prepare() {
 bool Plan::begin(ModeId id) {
   const bool isCapturing = device.isCapturing();
   if (modes[id].preparedAt == state.revision())
-    return isCapturing;
-  if (isCapturing)
+    refresh(isCapturing);
+  else if (isCapturing)
     fail(NEK_ERROR_CAPTURE, "operator `", op.name,
          "` is not prepared, and the stream is being captured; call "
          "nek_prepare after the last setter, before the capture begins");
-  prepare(id);
-  return false;
+  else
+    prepare(id);
+  return isCapturing;
 }
 
 void Plan::checkVectors(const std::byte *x, const std::byte *y,
@@ -136,7 +165,7 @@ void Plan::checkVectors(const std::byte *x, const std::byte *y,
   auto check = [&](const std::byte *vector, const char *name, int64_t size) {
     if (size > 0) {
       requirePointer(vector, name);
-      device.requireReachable(vector, name);
+      device.requireReachable(vector, size, name);
     }
     return view(vector, size * state.module.value_bytes);
   };
@@ -172,6 +201,17 @@ void Plan::run(const Pending &application, Application::Work work) {
     sum.run(y, mode == kAdd);
   if (work != Application::Work::Early && op.result == NEK_RESULT_DIAGONAL)
     repeats.addTo(y);
+  if (work != Application::Work::Early && verdict.data() && isVerdictValid &&
+      ySize > 0 && device.isCapturing())
+    device.sumSegments({.destination = y,
+                        .destinationStride = 0,
+                        .index = nullptr,
+                        .source = verdict.data(),
+                        .sourceStride = 0,
+                        .start = nullptr,
+                        .count = 1,
+                        .components = 1,
+                        .add = 1});
   device.finish();
 }
 
@@ -202,6 +242,7 @@ void Plan::endApply() {
 
 void Plan::assemble(std::byte *values, int64_t count) {
   const bool isCapturing = begin(kAssemble);
+  requireKnownPattern();
   requireArray(values, "values", count, std::ssize(sparsity->columns),
                "the nonzeros of operator `", op.name, "`");
   checkVectors(nullptr, values, "values", count);

@@ -12,8 +12,8 @@
 namespace nek {
 
 /// Brings an operator's stored data and its kernels' arguments up to date at
-/// the first application after a setter. While the state's structure stays the
-/// same, so do all addresses on the device.
+/// the first application after a setter, or a change in a bound field. While
+/// the state's structure stays the same, so do all addresses on the device.
 class Plan {
 public:
   Plan(const State &state, Caches &caches, const nek_operator &op);
@@ -33,6 +33,8 @@ public:
   /// These two fail unless the operator is a matrix.
   const Pattern &pattern();
   void assemble(std::byte *values, int64_t count);
+  /// Notes that the caller has the pattern, for which it will take the values.
+  void markPatternGiven();
 
   /// A graph replays kernels without libnek's knowledge. So once one holds this
   /// operator, the set-up cannot wait for the next application.
@@ -62,11 +64,16 @@ private:
 
   /// What all modes need: the sizes, and the stored data.
   void update();
+  /// The same where no setter has been called since. It can be captured.
+  void refresh(bool isCapturing);
   void arrange();
   void requireNoMapsAtInverseMass() const;
+  void requireKnownPattern() const;
   void findBoundFields();
   void prepare(ModeId id);
-  /// Prepares unless a graph is being captured, and tells whether one is.
+  /// Tells graphs whether the periodic faces have passed their check.
+  void setVerdict(bool isValid);
+  /// Brings all up to date, and tells whether a graph is being captured.
   bool begin(ModeId id);
   void checkVectors(const std::byte *x, const std::byte *y, const char *yName,
                     int64_t count) const;
@@ -86,12 +93,18 @@ private:
   std::array<Mode, 3> modes;
   std::optional<Pending> pending;
   std::shared_ptr<const Pattern> sparsity;
+  /// The digest of the last one that the caller was given.
+  std::optional<uint64_t> givenPattern;
   /// Those that the kernels read, with the caller's memory.
   std::vector<std::pair<int64_t, std::span<const std::byte>>> boundFields;
   /// Of the elements' terms, for an operator that is one number.
   Reduction sum;
   /// Only a diagonal has any.
   Repeats repeats;
+  /// A graph can return no error, so it adds this to y[0]: 0, or NaN while the
+  /// mesh is not valid. Only on a GPU, and with periodic faces.
+  Buffer verdict;
+  bool isVerdictValid = false;
 };
 
 } // namespace nek

@@ -4,22 +4,20 @@
 
 namespace nek {
 
-Probe::Probe(const State &state, const nek_operator &diagonal,
-             const Stages &stages)
+Probe::Probe(const State &state, const nek_operator &op, const Stages &stages)
     : state(state), parts(stages.applied()) {
-  for (int64_t index : outputsOf(diagonal)) {
+  for (int64_t index : outputsOf(op)) {
     const nek_function &function = state.module.functions[index];
     layouts.push_back({function.space, layouts.empty() ? 0 : size(),
                        state.localOffset(function.space, state.module.n_blocks),
                        function.n_components});
   }
-  output.resize(state.device, size(), state.module.value_bytes);
   for (const Part &part : parts) {
     Call &call = calls.emplace_back(part.bind(part.kernels.apply));
     for (Call::Port &port : call.inputs)
-      describe(part, call, port, columnsOf(diagonal));
+      describe(part, call, port, columnsOf(op));
     for (Call::Port &port : call.outputs)
-      describe(part, call, port, outputsOf(diagonal));
+      describe(part, call, port, outputsOf(op));
   }
 }
 
@@ -42,14 +40,12 @@ void Probe::describe(const Part &part, Call &call, Call::Port &port,
   argument.map = call.holdings.back()->data<int32_t>();
 }
 
-std::vector<double> Probe::apply(std::span<const double> x) {
-  input.assignReals(state.device, x, state.module.value_bytes);
-  state.device.zero(output.data(), output.bytes());
+void Probe::apply(const std::byte *x, std::byte *y) {
+  state.device.zero(y, size() * state.module.value_bytes);
   for (size_t i = 0; i < parts.size(); ++i) {
-    calls[i].aim(input.data(), output.data());
+    calls[i].aim(x, y);
     parts[i].launch(parts[i].kernels.apply, calls[i]);
   }
-  return output.readReals(state.module.value_bytes);
 }
 
 } // namespace nek

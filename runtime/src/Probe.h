@@ -9,11 +9,11 @@ namespace nek {
 
 class Probe {
 public:
-  /// The stages are set up, and are the diagonal's or its action's.
-  Probe(const State &state, const nek_operator &diagonal, const Stages &stages);
+  /// The operator is a diagonal or its action, and its stages are arranged.
+  Probe(const State &state, const nek_operator &op, const Stages &stages);
 
-  /// Both vectors are on the host.
-  std::vector<double> apply(std::span<const double> x);
+  /// Only clears y and launches kernels.
+  void apply(const std::byte *x, std::byte *y);
 
   int64_t size() const { return layouts.back().offset + layouts.back().size(); }
 
@@ -28,8 +28,6 @@ private:
   std::span<const Part> parts;
   /// By part.
   std::vector<Call> calls;
-  Buffer input;
-  Buffer output;
 };
 
 } // namespace nek

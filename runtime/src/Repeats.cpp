@@ -3,7 +3,6 @@
 #include "Repeats.h"
 
 #include "Module.h"
-#include "Probe.h"
 
 #include <algorithm>
 #include <bit>
@@ -182,53 +181,134 @@ private:
 };
 
 void Repeats::find() {
+  instruments.reset();
   outputs.clear();
-  for (int64_t function : outputsOf(diagonal))
-    outputs.push_back(
-        Search(state, diagonal, state.module.functions[function].space).run());
+  for (const Layout &layout : layoutsOf(state, outputsOf(diagonal))) {
+    Output &output =
+        outputs.emplace_back(Search(state, diagonal, layout.space).run());
+    output.layout = layout;
+    if (!output.dofs.empty())
+      place(output);
+  }
 }
 
-void Repeats::measure(const Stages &own) {
+void Repeats::place(Output &output) const {
+  const Constraints *constraints = Constraints::of(state, diagonal);
+  const Layout &layout = output.layout;
+  const int64_t count = std::ssize(output.dofs);
+  requireMappable(state, layout.space, layout.dofs * layout.step());
+  output.missing.resize(state.device, count * layout.components,
+                        state.module.value_bytes);
+  for (int64_t c = 0; c < layout.components; ++c) {
+    std::vector<SignedSum::Term> terms;
+    for (int64_t i = 0; i < count; ++i)
+      if (!constraints || !constraints->contains(layout.at(output.dofs[i], c)))
+        terms.push_back({static_cast<int32_t>(output.dofs[i] * layout.step()),
+                         c * count + i});
+    output.placements.emplace_back(state.device, std::move(terms));
+  }
+}
+
+static const Stages &arranged(Stages &stages) {
+  stages.arrange();
+  return stages;
+}
+
+Repeats::Instruments::Instruments(const Repeats &repeats,
+                                  const Stages &diagonalStages)
+    : stages(repeats.state, repeats.caches, repeats.action()),
+      action(repeats.state, repeats.action(), arranged(stages)),
+      diagonal(repeats.state, repeats.diagonal, diagonalStages) {
+  const State &state = repeats.state;
+  for (Buffer *vector : {&x, &y})
+    vector->resize(state.device, diagonal.size(), state.module.value_bytes);
+
+  for (const Output &output : repeats.outputs) {
+    const Layout &local = diagonal.layouts[steps.size()];
+    if (!output.dofs.empty())
+      requireMappable(state, local.space, local.dofs);
+    std::vector<SignedSum::Term> counted;
+    for (auto &all = steps.emplace_back();
+         const auto &[turn, round] : output.rounds) {
+      std::vector<int32_t> columns;
+      std::vector<SignedSum::Term> entries;
+      for (const auto &[row, column, target, sign] : round) {
+        // A column's pairs follow one another.
+        if (columns.empty() || columns.back() != column)
+          columns.push_back(static_cast<int32_t>(column));
+        entries.push_back({target, row, sign});
+        if (row == column)
+          counted.push_back({target, row, -1});
+      }
+      all.push_back({{}, SignedSum(state.device, std::move(entries))});
+      all.back().units.assignOnes(state, columns);
+    }
+    known.emplace_back(state.device, std::move(counted));
+  }
+}
+
+template <typename Body>
+void Repeats::forEachComponent(const Body &body) {
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    const Layout &local = instruments->diagonal.layouts[index];
+    const Buffer &missing = outputs[index].missing;
+    for (int64_t c = 0; missing.data() && c < local.components; ++c)
+      body(index, local.at(0, c) * state.module.value_bytes,
+           missing.data() + c * missing.bytes() / local.components);
+  }
+}
+
+void Repeats::measure() {
+  Device &device = state.device;
+  std::byte *x = instruments->x.data(), *y = instruments->y.data();
+  for (const Output &output : outputs)
+    if (output.missing.data())
+      device.zero(output.missing.data(), output.missing.bytes());
+
+  instruments->diagonal.apply(nullptr, y);
+  forEachComponent([&](size_t index, int64_t start, std::byte *missing) {
+    instruments->known[index].run(device, missing, y + start);
+  });
+  forEachComponent([&](size_t index, int64_t start, std::byte *missing) {
+    for (const Step &step : instruments->steps[index]) {
+      device.zero(x, instruments->x.bytes());
+      step.units.addTo(state, x + start);
+      instruments->action.apply(x, y);
+      step.entries.run(device, missing, y + start);
+    }
+  });
+}
+
+void Repeats::update(const Stages &own) {
   if (std::ranges::all_of(
           outputs, [](const Output &output) { return output.dofs.empty(); }))
     return;
-  Stages stages(state, caches, state.module.operators[diagonal.action]);
-  stages.arrange();
-  stages.setUp();
-  Probe action(state, diagonal, stages);
-  std::vector<double> units(action.size());
-  const std::vector<double> known = Probe(state, diagonal, own).apply(units);
+  if (!instruments)
+    instruments = std::make_unique<Instruments>(*this, own);
+  instruments->stages.setUp();
+  watch.clear();
+  for (const Part &part : instruments->stages.all())
+    for (const nek_kernel *kernel : {&part.kernels.setup, &part.kernels.apply})
+      watch.add(*kernel);
+  watch.check();
+  measure();
+  if (watch.empty())
+    instruments.reset();
+}
 
-  const Constraints *constraints = Constraints::of(state, diagonal);
-  const std::vector<Layout> layouts = layoutsOf(state, outputsOf(diagonal));
-  for (size_t index = 0; index < outputs.size(); ++index) {
-    Output &output = outputs[index];
-    const int64_t count = std::ssize(output.dofs);
-    std::vector<double> missing(count * layouts[index].components);
-    for (int64_t c = 0; c < layouts[index].components; ++c) {
-      const int64_t start = action.layouts[index].at(0, c);
-      for (const auto &[turn, round] : output.rounds) {
-        std::ranges::fill(units, 0);
-        for (const Pair &pair : round)
-          units[start + pair.column] = 1;
-        const std::vector<double> columns = action.apply(units);
-        for (const auto &[row, column, target, sign] : round)
-          missing[c * count + target] +=
-              sign * columns[start + row] -
-              (row == column ? known[start + row] : 0);
-      }
-    }
-    for (int64_t i = 0; constraints && i < std::ssize(missing); ++i)
-      if (constraints->contains(
-              layouts[index].at(output.dofs[i % count], i / count)))
-        missing[i] = 0;
-    output.missing.assign(state, layouts[index], output.dofs, missing);
-  }
+void Repeats::refresh(bool isCapturing) {
+  if (!instruments || !watch.check() || !(isCapturing || watch.hasChanged()))
+    return;
+  instruments->stages.refresh();
+  measure();
 }
 
 void Repeats::addTo(std::byte *y) const {
   for (const Output &output : outputs)
-    output.missing.addTo(state, y);
+    for (int64_t c = 0; const SignedSum &placement : output.placements)
+      placement.run(state.device,
+                    y + output.layout.at(0, c++) * state.module.value_bytes,
+                    output.missing.data());
 }
 
 } // namespace nek

@@ -4,7 +4,7 @@
 #define NEK_RUNTIME_REPEATS_H
 
 #include "Additions.h"
-#include "Stages.h"
+#include "Probe.h"
 
 namespace nek {
 
@@ -15,14 +15,18 @@ namespace nek {
 class Repeats {
 public:
   Repeats(const State &state, Caches &caches, const nek_operator &diagonal)
-      : state(state), caches(caches), diagonal(diagonal) {}
+      : state(state), caches(caches), diagonal(diagonal), watch(state) {}
 
   /// Searches the maps, after a change of the state's structure.
   void find();
 
-  /// Computes the missing entries, if any. With unchanged maps, addresses stay.
-  /// `own` is the diagonal's, and is set up.
-  void measure(const Stages &own);
+  /// Computes the missing entries, if any. With an unchanged structure,
+  /// addresses stay. `own` is the diagonal's, and is set up.
+  void update(const Stages &own);
+
+  /// The same where no setter has been called since, but bound fields may have
+  /// changed. A graph cannot ask whether they have, and always computes.
+  void refresh(bool isCapturing);
 
   /// Adds them to the diagonal.
   void addTo(std::byte *y) const;
@@ -47,15 +51,52 @@ private:
     /// By the colour of the column's element, and its turn within that.
     std::map<std::pair<int, int>, Round> rounds;
     std::vector<int32_t> dofs;
-    Additions missing;
+    Layout layout;
+    /// [component][target]
+    Buffer missing;
+    /// By component: from there to the entries of y that are not constrained.
+    std::vector<SignedSum> placements;
+  };
+
+  /// A round on the device.
+  struct Step {
+    Additions units;
+    SignedSum entries;
+  };
+
+  /// All that it takes to compute the entries by launching kernels.
+  struct Instruments {
+    Instruments(const Repeats &repeats, const Stages &diagonalStages);
+
+    Stages stages;
+    Probe action;
+    Probe diagonal;
+    /// The probes' vectors.
+    Buffer x, y;
+    /// These two are by output. The second takes off what the kernels have.
+    std::vector<std::vector<Step>> steps;
+    std::vector<SignedSum> known;
   };
 
   class Search;
+
+  const nek_operator &action() const {
+    return state.module.operators[diagonal.action];
+  }
+  void place(Output &output) const;
+  void measure();
+  /// Calls body(output's index, start in a probe's vectors, missing entries)
+  /// for each component that has any, with the start in bytes.
+  template <typename Body>
+  void forEachComponent(const Body &body);
 
   const State &state;
   Caches &caches;
   const nek_operator &diagonal;
   std::vector<Output> outputs;
+  /// Kept only while the action reads a bound field, which this watches.
+  std::unique_ptr<Instruments> instruments;
+  Watch watch;
 };
 
 } // namespace nek

@@ -7,7 +7,8 @@
 namespace nek {
 
 Stages::Stages(const State &state, Caches &caches, const nek_operator &op)
-    : state(state), caches(caches), op(op), exchanges(state, caches, op) {
+    : state(state), caches(caches), op(op), exchanges(state, caches, op),
+      watch(state) {
   parts.reserve(op.n_parts);
   for (const nek_part &part : partsOf(op))
     parts.emplace_back(state, caches, exchanges, op, part);
@@ -31,8 +32,32 @@ void Stages::arrange() {
 }
 
 void Stages::setUp() {
+  watch.clear();
+  exchanges.unmarkWatched();
+  for (Part &part : parts) {
+    part.gatherCoordinates();
+    part.moveSides();
+    part.follow(watch);
+  }
+  // Nothing is allocated from here on, so the change that this finds is not
+  // lost.
+  const bool mayHaveChanged = watch.check();
   for (Part &part : parts)
-    part.setUp();
+    if (part.isStale())
+      part.setUp();
+    else if (mayHaveChanged)
+      part.refresh(watch);
+}
+
+void Stages::refresh() {
+  if (watch.check())
+    for (Part &part : parts)
+      part.refresh(watch);
+}
+
+bool Stages::hasPeriodicFaces() const {
+  return std::ranges::any_of(
+      faceSets, [](const auto &set) { return !set->seams.empty(); });
 }
 
 std::vector<int64_t> Stages::functions() const {

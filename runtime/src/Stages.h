@@ -18,9 +18,13 @@ public:
 
   /// Brings the fixed traces up to date, and then the stored data.
   void setUp();
+  /// The same where no setter has been called since, but bound fields may have
+  /// changed. It only launches kernels.
+  void refresh();
 
   /// Fails unless the operator is right on the mesh as it now is.
   void checkMesh();
+  bool hasPeriodicFaces() const;
 
   std::span<const Part> all() const { return parts; }
   /// Those that an application runs, in this order.
@@ -35,6 +39,7 @@ private:
   const nek_operator &op;
   Exchanges exchanges;
   std::vector<Part> parts;
+  Watch watch;
   /// Those that the kernels read.
   std::vector<std::shared_ptr<const FaceSet>> faceSets;
   Revision checkedAt = 0;

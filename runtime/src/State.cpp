@@ -11,19 +11,19 @@
 
 namespace nek {
 
-void State::touch(Array &array, int64_t size, const std::byte *before) {
+void State::touch(Array &array, int64_t size, bool hasMoved) {
   array.revision = ++latest;
-  if (array.size && array.data() != before)
+  if (array.size && hasMoved)
     restructured = latest;
   array.size = size;
 }
 
 template <typename T>
 void State::store(Array &array, std::span<const T> values, int64_t size) {
-  const std::byte *before = array.data();
+  const std::byte *before = array.buffer.data();
   array.buffer.assign(device, values);
   array.borrowed = nullptr;
-  touch(array, size, before);
+  touch(array, size, array.data() != before);
 }
 
 void State::storeRounded(Array &array, std::span<const double> values,
@@ -175,12 +175,20 @@ void State::setField(int64_t function, const double *values, int64_t count) {
 void State::bindField(int64_t function, const void *values, int64_t count) {
   requireField(function, values, count);
   if (count > 0)
-    device.requireReachable(values, "values");
+    device.requireReachable(values, count, "values");
   Array &field = fields[function];
-  const std::byte *before = field.data();
+  const bool hasMoved = field.borrowed != values;
   field.buffer = Buffer();
   field.borrowed = static_cast<std::byte *>(const_cast<void *>(values));
-  touch(field, count, before);
+  touch(field, count, hasMoved);
+}
+
+void State::unbind(std::span<const std::byte> memory) {
+  for (Array &field : fields)
+    if (field.borrowed && overlap(view(field.borrowed, 1), memory)) {
+      field = Array();
+      restructure();
+    }
 }
 
 void State::setDeterministic(bool value) {
@@ -254,6 +262,13 @@ std::byte *State::field(int64_t function) const {
          "` is not set; call nek_set_field, and again whenever the size of its "
          "space changes, or the ordering");
   return fields[function].data();
+}
+
+std::span<const std::byte> State::boundValues(const nek_slot &slot) const {
+  if (slot.kind != NEK_SLOT_FIELD || !fields[slot.index].borrowed)
+    return {};
+  const Array &field = fields[slot.index];
+  return view(field.borrowed, field.size.value_or(0) * module.value_bytes);
 }
 
 const Buffer &State::map(int64_t space, int64_t block) const {

@@ -39,6 +39,8 @@ public:
   void setParam(int64_t param, const double *values, int64_t count);
   void setField(int64_t function, const double *values, int64_t count);
   void bindField(int64_t function, const void *values, int64_t count);
+  /// Unsets the fields that are bound within this memory.
+  void unbind(std::span<const std::byte> memory);
   void setDeterministic(bool value);
   void setThreads(int count);
   void setInterlaced(int64_t space, bool value);
@@ -57,7 +59,8 @@ public:
   bool hasField(int64_t function) const {
     return fields[function].size.has_value();
   }
-  bool isBound(int64_t function) const { return fields[function].borrowed; }
+  /// The caller's memory behind a slot; empty unless that is a bound field.
+  std::span<const std::byte> boundValues(const nek_slot &slot) const;
   bool isDeterministic() const { return deterministic; }
   bool isInterlaced(int64_t space) const { return interlaced[space]; }
   const Constraints *constraints(int64_t op) const {
@@ -109,8 +112,8 @@ private:
   /// Stores the values of `name` in the module's precision.
   void storeRounded(Array &array, std::span<const double> values,
                     const char *name);
-  /// Records a change to an array whose data was at `before`.
-  void touch(Array &array, int64_t size, const std::byte *before);
+  /// Records a change to an array, whose data may have moved or changed hands.
+  void touch(Array &array, int64_t size, bool hasMoved);
 
   void requireField(int64_t function, const void *values, int64_t count) const;
 

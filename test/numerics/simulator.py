@@ -3,7 +3,6 @@
 import contextlib
 import ctypes
 import functools
-import gc
 import os
 from ctypes import byref, c_ulonglong, c_void_p
 from unittest import mock
@@ -64,11 +63,11 @@ def primary_context(ordinal=0):
 
 
 class Stream:
-    """Of the current context, and not ordered with its null stream."""
+    """Of the current context. Only a blocking one is ordered with its null stream."""
 
-    def __init__(self):
+    def __init__(self, blocking=False):
         self.handle = c_void_p()
-        cu("StreamCreate", byref(self.handle), 1)
+        cu("StreamCreate", byref(self.handle), int(not blocking))
 
     def is_busy(self):
         return driver().cuStreamQuery(self.handle) == NOT_READY
@@ -77,8 +76,6 @@ class Stream:
     def capture(self):
         """Gives a graph, which is complete after the `with`."""
         graph, executable = c_void_p(), c_void_p()
-        # Destroying a nek_context waits for the device, which a capture forbids.
-        gc.collect()
         cu("StreamBeginCapture_v2", self.handle, 0)
         try:
             yield executable

@@ -7,7 +7,7 @@ import pytest
 from meshes import box_mesh, skewed_cells
 from mixed import TARGETS, Mixed, P, U, constrained
 from nek import ARGUMENT, NOT_SET, UNSUPPORTED, Context, Vector, assert_close, assert_fails
-from simulator import Stream, in_both_orders, primary_context
+from simulator import Stream, in_both_orders, primary_context, target
 
 # The spaces with a map, their signs, and whether they are interlaced.
 NUMBERINGS = [
@@ -127,6 +127,62 @@ def test_constraints_follow_the_name(segments):
     assert_close(segments.apply("twice"), [4, 8, 1])
 
 
+ADJOINTS = """
+space V = lagrange(1)
+space W = lagrange(2)
+block cells { shape = seg  geometry = affine  quadrature = gauss(3) }
+trial u : V
+test v : V
+test w : W
+operator a = (u + 5 * grad(u)[0]) * v * dx
+operator t = adjoint(a)
+operator tt = adjoint(t)
+operator nested = adjoint(adjoint(a))
+operator dt = diagonal(t)
+operator dn = diagonal(adjoint(a))
+operator mt = matrix(t)
+operator mn = matrix(adjoint(a))
+operator free = a
+operator tfree = adjoint(free)
+operator b = grad(u)[0] * w * dx
+operator bt = adjoint(b)
+"""
+
+
+def adjoints(build, device, *options):
+    """The last element repeats a DoF, so that a diagonal applies its operator."""
+    context = Context(build(ADJOINTS, *target(device), *options), device)
+    context.set_block([[[0], [1]], [[1], [3]], [[3], [7]]]).set_map([0, 1, 1, 2, 2, 2], 3)
+    return context
+
+
+def test_an_adjoint_follows_the_constraints(build, device):
+    context = adjoints(build, device)
+    free = context.matrix("a")
+    for entries in [[0], [1, 2], []]:
+        context.constrain("a", entries)
+        a = constrained(free, entries)
+        for name, expected in {"t": a.T, "tt": a, "nested": a, "tfree": free.T}.items():
+            assert_close(context.matrix(name), expected, what=name)
+        for name in ["dt", "dn"]:
+            assert_close(context.apply(name), np.diag(a), what=name)
+        for name in ["mt", "mn"]:
+            assert_close(context.assemble(name), np.delete(a.T, [2, 6]), what=name)
+        assert_close(context.matrix("bt"), context.matrix("b").T)
+
+    context.constrain("a", [0])
+    context.constrain("t", [1])
+    assert_close(context.matrix("tt"), constrained(free, [1]))
+    assert_close(context.matrix("a"), constrained(free, [0]))
+
+
+def test_constraints_pass_an_adjoint_that_is_left_out(build):
+    context = adjoints(build, "cpu", "--only", "a,tt,dt")
+    context.constrain("a", [0])
+    assert_close(context.matrix("tt"), context.matrix("a"))
+    assert_close(context.apply("dt"), np.diag(context.matrix("a")))
+
+
 def test_constraints_for_another_size_are_an_error(segments):
     segments.constrain("a", [0])
     segments.set_map([2, 1, 1, 0], 3)
@@ -136,6 +192,17 @@ def test_constraints_for_another_size_are_an_error(segments):
         assert_fails(NOT_SET, "constraints of operator `a`", segments.call, "prepare", name)
     segments.constrain("a", [])
     assert_close(segments.apply("d"), [2, 2, 2, 2])
+
+
+def test_values_for_an_outdated_pattern_are_an_error(segments):
+    values = np.zeros(segments.pattern("m")[2].size)
+    segments.set_map([2, 1, 1, 0], 3)
+    segments.call("csr_values", "m", values, 7)
+    assert_close(values, [2, 1, 1, 4, 1, 1, 2])
+    # As many nonzeros, in other places.
+    segments.set_map([1, 0, 0, 2], 3)
+    assert_fails(NOT_SET, "pattern .* has changed", segments.call, "csr_values", "m", values, 7)
+    assert_close(segments.assemble("m"), [4, 1, 1, 1, 2, 1, 2])
 
 
 def test_bad_input_changes_nothing(segments):

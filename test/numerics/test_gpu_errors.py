@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from meshes import box_mesh
+from meshes import VERTICES, box_mesh
 from nek import (
     ARGUMENT,
     BUILD,
@@ -110,6 +110,13 @@ def test_shared_memory_beyond_the_default(build, rng):
     assert_close(gpu.apply("mass", x), cpu.apply("mass", x))
 
 
+def test_the_default_architectures_serve_the_cards_between_them(build):
+    options = ["--gpu-schedule", "line", "--gpu-elements", "3"]
+    module = build(BAKEOFF, "--target", "cuda", "--only", "mass", *options, P=12)
+    context = Context(module, "cuda:2").set_block([VERTICES["hex"] * 2])
+    assert_close(context.apply("mass", np.ones(13**3)).sum(), 8)
+
+
 def test_the_cpu_has_no_streams(module):
     context = Context(module)
     context.call("set_stream", None)
@@ -124,9 +131,28 @@ def test_memory_that_kernels_would_fault_on(module, rng):
         "`x` is not in the memory of `cuda:0`; use nek_malloc": (host, y),
         "`y` is not in the memory of `cuda:0`": (x, host),
         "`y` is not aligned to 8 bytes": (x, y + 4),
+        "`x` is shorter than 25 values": (x + 16, y),
     }.items():
         assert_fails(ARGUMENT, message, context.call, "apply", "mass", *vectors)
     assert context.apply("mass", host).all()
+
+
+@pytest.mark.parametrize("pageable", [0, 1])
+def test_memory_of_another_gpu(build, rng, pageable):
+    """Whether or not the device reaches the host's."""
+    module = build(BAKEOFF, "--target", "cuda", "--gpu-arch", "sm_80", "--only", "mass", **SMALL)
+    with setting(pageable=pageable):
+        context = set_mesh(Context(module, "cuda:0"), box_mesh(rng, [2, 2], [2, 2]))
+    x, y = Vector(context, np.ones(25)), Vector(Context(module, "cuda:1"), np.ones(25))
+    message = "`y` is not in the memory of `cuda:0`"
+    assert_fails(ARGUMENT, message, context.call, "apply", "mass", x.address, y.address)
+    assert context.apply("mass", np.ones(25)).all()
+
+
+def test_a_driver_older_than_the_toolkit(module):
+    with setting(driver=12080):
+        message = "compiled with CUDA 13.0, and the driver supports 12.8 at most.* update"
+        assert_fails(UNSUPPORTED, message, Context, module, "cuda")
 
 
 def test_a_failure_of_the_driver_is_passed_on(module):

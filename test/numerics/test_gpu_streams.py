@@ -1,11 +1,13 @@
 """Streams and graphs. The simulator puts work off for as long as a driver may."""
 
+from concurrent.futures import ThreadPoolExecutor
 from ctypes import byref, c_void_p
 
 import numpy as np
 import pytest
-from nek import CAPTURE, Context, Vector, assert_fails
+from nek import CAPTURE, GEOMETRY, Context, Vector, assert_close, assert_fails
 from simulator import Stream, current_context, primary_context, target
+from test_faces import VERTICES, squares
 from test_setters import SETTERS, SOURCE, random_values, set_all
 
 FORMS = SOURCE + "operator energy = k * u^2 * dx"
@@ -96,7 +98,6 @@ def test_a_graph_follows_the_setters(build, rng, stream, cut):
 
 @pytest.mark.parametrize("cut", ["recompute", "coefficients"])
 def test_a_graph_follows_a_bound_field(build, rng, stream, cut):
-    """Where nothing is stored, it does so without being told."""
     problem = Problem(build, rng, stream, cut)
     k = Vector(problem.context, problem.values["k"])
     k.bind("k")
@@ -104,8 +105,6 @@ def test_a_graph_follows_a_bound_field(build, rng, stream, cut):
     with stream.capture() as graph:
         problem.enqueue()
     k.write(-problem.values["k"])
-    if cut != "recompute":
-        k.bind("k")
     problem.plain.set_field("k", -problem.values["k"])
     stream.launch(graph)
     assert problem.y.read().tolist() == problem.expected()
@@ -148,6 +147,59 @@ def test_what_cannot_be_captured_is_refused_and_spares_the_capture(build, rng, s
     problem.y.write(np.zeros(20))
     stream.launch(graph)
     assert problem.y.read().tolist() == problem.expected("mass")
+
+
+def test_other_contexts_work_during_a_capture(build, rng, stream):
+    """They allocate, wait and free, on the capturing thread and on another."""
+    problem = Problem(build, rng, stream)
+    module = build(FORMS, "--cut", "coefficients", *target("cuda"))
+
+    def whole_life():
+        context = set_all(Context(module, "cuda"), problem.values)
+        context.call("free", Vector(context, [1]).address)
+        return context.apply("a", problem.input).tolist()
+
+    problem.context.call("prepare", "a")
+    with stream.capture() as graph, ThreadPoolExecutor() as pool:
+        problem.enqueue()
+        results = [whole_life(), pool.submit(whole_life).result()]
+    stream.launch(graph)
+    assert [problem.y.read().tolist()] * 2 == results
+
+
+def test_the_default_stream_spares_the_capture_of_a_blocking_one(build, rng):
+    with primary_context():
+        stream = Stream(blocking=True)
+        problem = Problem(build, rng, stream)
+        module = build(FORMS, "--cut", "coefficients", *target("cuda"))
+        problem.context.call("prepare", "a")
+        with stream.capture() as graph:
+            assert_fails(CAPTURE, "cudaStreamNonBlocking", problem.expected)
+            assert_fails(CAPTURE, "cudaStreamNonBlocking", Context, module, "cuda")
+            problem.enqueue()
+        stream.launch(graph)
+        assert problem.y.read().tolist() == problem.expected()
+
+
+def test_a_graph_gives_nan_while_periodic_faces_do_not_match(build, stream):
+    context = squares(build, "cuda", [[0, 1, 4, 5], [1, 2, 5, 6], [2, 0, 6, 4]])
+    y = Vector(context, [0])
+    context.call("set_stream", stream.handle)
+    context.call("prepare", "shift")
+    with stream.capture() as graph:
+        context.call("apply", "shift", None, y.address)
+
+    def replay(coordinates):
+        context.set_block(coordinates, "quads")
+        stream.launch(graph)
+        return y.read()
+
+    row = VERTICES["quad"] + [[[i, 0]] for i in range(3)]
+    longer_at_one_end = np.array(row, float)
+    longer_at_one_end[2, 2:, 1] += 0.2
+    assert np.isnan(replay(longer_at_one_end))
+    assert_fails(GEOMETRY, "operator `shift`", context.call, "prepare", "shift")
+    assert_close(replay(2 * row), 12)
 
 
 def test_the_current_context_is_left_alone(build, rng):

@@ -296,13 +296,32 @@ def test_a_bound_field_is_borrowed_and_kept_alive(context, rng):
     context.set_field("k", 2 * k)
     expected = context["a"](x)
     context.bind_field("k", k)
+    context["a"](x)
     k *= 2
-    context.bind_field("k", k)
     alive = weakref.ref(k)
     del k
     assert alive() is not None and context["a"](x).tobytes() == expected.tobytes()
     context.set_field("k", x)
     assert alive() is None
+
+
+@pytest.mark.parametrize("adjoint", ["of_operator", "of_form"])
+def test_rmatvec_is_the_transpose_under_constraints(adjoint):
+    context = nekc.Context(
+        nekc.compile("""
+        space V = lagrange(2)
+        block cells { shape = seg  geometry = affine }
+        trial u : V  test v : V
+        let form = (u + 5 * grad(u)[0]) * v * dx
+        operator a = form
+        operator of_operator = adjoint(a)
+        operator of_form = adjoint(form)""")
+    )
+    context.set_block("cells", [[[0], [2]]])
+    a = context["a"].as_linear_operator(context[adjoint])
+    for entries in [[], [1]]:
+        context["a"].constrain(entries)
+        assert_close(a.T @ np.eye(3), (a @ np.eye(3)).T)
 
 
 def test_an_operator_outlives_its_context_and_module_until_closed():
@@ -376,6 +395,12 @@ def test_gpu_arrays_by_both_protocols(modules, context, rng):
     gpu["a"](lent, out=out.lend(), add=True)
     assert_close(out.read(), 2 * context["a"](x))
     assert lent.streams == [1]
+
+    # A bound field's library is asked to order its work before each call.
+    field = source.lend()
+    gpu.bind_field("k", field)
+    gpu["a"](source, out=out)
+    assert field.streams == [1, 1]
 
     for wrong, kind, message in [
         (x, ValueError, "not on the context's device"),

@@ -124,6 +124,26 @@ TEST_F(RuntimeTest, SetUpDoesNotRunOtherwise) {
   EXPECT_EQ(setups(), 0);
 }
 
+TEST_F(RuntimeTest, SetUpRunsOnlyWhenABoundFieldThatItReadsHasChanged) {
+  ok(create());
+  setAll(5);
+  std::vector<double> early(5), late(5);
+  ok(nek_bind_field(context, "early", early.data(), 5));
+  ok(nek_bind_field(context, "late", late.data(), 5));
+  EXPECT_EQ(setups(), 1);
+  const int before = allocations;
+  late[0] = 1;
+  EXPECT_EQ(setups(), 0);
+  early[4] = -0.0;
+  EXPECT_EQ(setups(), 1);
+  EXPECT_EQ(setups(), 0);
+  // The change is not lost behind a setter that needs no set-up.
+  early[1] = 1;
+  setParam("late", 2);
+  EXPECT_EQ(setups(), 1);
+  EXPECT_EQ(allocations, before);
+}
+
 TEST_F(RuntimeTest, SetUpWithoutCoordinatesFollowsOnlyTheCount) {
   kernels.setup.slots += 2;
   kernels.setup.n_slots -= 2;

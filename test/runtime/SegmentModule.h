@@ -102,7 +102,7 @@ protected:
                      .parts = &onBlock,
                      .n_columns = 0,
                      .columns = nullptr,
-                     .action = 0,
+                     .action = -1,
                      .is_hidden = 0,
                      .inverse_mass = 0,
                      .is_linear = 1};
@@ -128,7 +128,8 @@ protected:
                        .n_exchanges = 0,
                        .exchanges = nullptr,
                        .cpu = "",
-                       .next_variant = nullptr};
+                       .next_variant = nullptr,
+                       .cuda_version = 0};
 
   nek_context *context = nullptr;
 };

@@ -2,6 +2,7 @@
 
 #include "Device.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace nekc::simulator {
@@ -70,6 +71,10 @@ void Device::synchronize(Stream &stream) {
 
 void Device::synchronize() {
   refuseDuringCapture();
+  drain();
+}
+
+void Device::drain() {
   for (Stream &stream : streams)
     drain(stream);
   drain(nullStream);
@@ -79,11 +84,32 @@ void Device::refuseDuringCapture(const Stream *stream) {
   for (Stream &captured : streams) {
     if (captured.capture && (!stream || stream == &captured)) {
       captured.isCaptureInvalid = true;
-      throw Failure{Result::CaptureUnsupported,
-                    "a capture allows no allocation, synchronisation or copy "
-                    "with the host"};
+      throw Failure{
+          Result::CaptureUnsupported,
+          "a capture allows no synchronisation or copy with the host"};
     }
   }
+}
+
+void Device::refuseUnsafeCall(CaptureMode mode) {
+  using enum CaptureMode;
+  for (Stream &stream : streams) {
+    const bool forbids = stream.capturer == std::this_thread::get_id()
+                             ? mode != Relaxed && stream.captureMode != Relaxed
+                             : mode == Global && stream.captureMode == Global;
+    if (stream.capture && forbids) {
+      stream.isCaptureInvalid = true;
+      throw Failure{Result::CaptureUnsupported,
+                    "a capture forbids this thread to allocate, free or wait"};
+    }
+  }
+}
+
+bool Device::joinsCapture(const Stream &stream) const {
+  return &stream == &nullStream &&
+         std::ranges::any_of(streams, [](const Stream &other) {
+           return other.isBlocking && other.capture;
+         });
 }
 
 void Device::reset() {

@@ -10,11 +10,15 @@
 #include <list>
 #include <map>
 #include <optional>
+#include <thread>
 
 namespace nekc::simulator {
 
 using Work = std::function<void()>;
 using Graph = std::vector<Work>;
+
+/// Numbered as CUstreamCaptureMode is.
+enum class CaptureMode : uint8_t { Global, ThreadLocal, Relaxed };
 
 struct Stream {
   /// Whether it is ordered with the null stream.
@@ -24,6 +28,8 @@ struct Stream {
   /// What has been captured so far, during a capture.
   std::optional<Graph> capture;
   bool isCaptureInvalid = false;
+  CaptureMode captureMode = CaptureMode::Global;
+  std::thread::id capturer;
 };
 
 struct Function {
@@ -50,10 +56,18 @@ public:
   void enqueue(Stream &stream, Work work);
   void synchronize(Stream &stream);
   void synchronize();
+  /// Does all work that is pending, which a capture does not mind.
+  void drain();
 
   /// For a call that cannot be made while `stream`, or if that is null any
   /// stream, is being captured.
   void refuseDuringCapture(const Stream *stream = nullptr);
+
+  /// For a call that the driver counts as unsafe, by a thread in this mode.
+  void refuseUnsafeCall(CaptureMode mode);
+
+  /// Whether work on the stream would depend on the capture of another.
+  bool joinsCapture(const Stream &stream) const;
 
   /// When the last user of the context has released it.
   void reset();

@@ -17,7 +17,7 @@ using nek::cuda::CUcontext, nek::cuda::CUdevice, nek::cuda::CUdevice_attribute,
     nek::cuda::CUdeviceptr, nek::cuda::CUfunction,
     nek::cuda::CUfunction_attribute, nek::cuda::CUmodule,
     nek::cuda::CUpointer_attribute, nek::cuda::CUresult, nek::cuda::CUstream,
-    nek::cuda::CUstreamCaptureStatus;
+    nek::cuda::CUstreamCaptureMode, nek::cuda::CUstreamCaptureStatus;
 
 namespace {
 
@@ -26,6 +26,20 @@ bool isInitialized = false;
 /// Never destroyed, since programs call the driver as they exit.
 auto &devices = *new std::deque<Device>;
 thread_local std::vector<Device *> contextStack;
+thread_local CaptureMode threadMode = CaptureMode::Global;
+
+int setting(const char *variable, int usual) {
+  const char *text = std::getenv(variable);
+  return text ? std::stoi(text) : usual;
+}
+
+int driverVersion() { return setting("NEK_SIM_DRIVER", kToolkitVersion); }
+
+/// A capture forbids such a call on every device.
+void refuseUnsafeCall() {
+  for (Device &device : devices)
+    device.refuseUnsafeCall(threadMode);
+}
 
 template <typename Body>
 CUresult guarded(const Body &body) {
@@ -111,14 +125,24 @@ CUresult cuInit(unsigned flags) {
     require(flags == 0, Result::InvalidValue, "cuInit takes no flags");
     if (isInitialized)
       return;
-    const char *setting = std::getenv("NEK_SIM_DEVICES");
-    std::istringstream names(setting ? setting : "sm_90");
+    const char *list = std::getenv("NEK_SIM_DEVICES");
+    std::istringstream names(list ? list : "sm_90");
     for (std::string name; std::getline(names, name, ',');)
       if (name.starts_with("sm_"))
         devices.emplace_back(std::stoi(name.substr(3)));
     require(!devices.empty(), Result::NoDevice);
     isInitialized = true;
   });
+}
+
+CUresult cuDriverGetVersion(int *version) {
+  return guarded([&] { *version = driverVersion(); });
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  *mode = static_cast<CUstreamCaptureMode>(
+      std::exchange(threadMode, static_cast<CaptureMode>(*mode)));
+  return nek::cuda::CUDA_SUCCESS;
 }
 
 CUresult cuGetErrorString(CUresult error, const char **text) {
@@ -152,7 +176,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute,
          device.architecture / 10},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
          device.architecture % 10},
-        {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 0},
+        {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS,
+         setting("NEK_SIM_PAGEABLE", 0)},
         {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
          device.mostSharedBytes()}};
     require(values.contains(attribute), Result::InvalidValue,
@@ -209,6 +234,9 @@ CUresult cuCtxSynchronize() {
 
 CUresult cuModuleLoadData(CUmodule *handle, const void *image) {
   return inContext([&](Device &device) {
+    refuseUnsafeCall();
+    require(driverVersion() / 1000 >= kToolkitVersion / 1000,
+            Result::InvalidImage);
     device.modules.push_back(
         {std::make_shared<Library>(image, device.architecture, kHooks), {}});
     *handle = reinterpret_cast<CUmodule>(&device.modules.back());
@@ -217,6 +245,7 @@ CUresult cuModuleLoadData(CUmodule *handle, const void *image) {
 
 CUresult cuModuleUnload(CUmodule handle) {
   return inContext([&](Device &device) {
+    refuseUnsafeCall();
     const Module *unloaded = &findModule(device, handle);
     device.modules.remove_if(
         [&](const Module &module) { return &module == unloaded; });
@@ -252,14 +281,15 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
 
 CUresult cuMemAlloc_v2(CUdeviceptr *memory, size_t bytes) {
   return inContext([&](Device &device) {
-    device.refuseDuringCapture();
+    refuseUnsafeCall();
     *memory = device.heap.allocate(bytes);
   });
 }
 
 CUresult cuMemFree_v2(CUdeviceptr memory) {
   return inContext([&](Device &device) {
-    device.synchronize();
+    refuseUnsafeCall();
+    device.drain();
     if (memory)
       device.heap.free(memory);
   });
@@ -268,6 +298,11 @@ CUresult cuMemFree_v2(CUdeviceptr memory) {
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute,
                                CUdeviceptr pointer) {
   constexpr unsigned kDeviceMemory = 2;
+  if (attribute == nek::cuda::CU_POINTER_ATTRIBUTE_DEVICE_POINTER)
+    return inContext([&](Device &device) {
+      require(device.heap.contains({pointer}), Result::InvalidValue);
+      *static_cast<CUdeviceptr *>(value) = pointer;
+    });
   return guarded([&] {
     require(attribute == nek::cuda::CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
             Result::InvalidValue, "the pointer attribute is not simulated");
@@ -368,20 +403,22 @@ CUresult cuStreamQuery(CUstream handle) {
 }
 
 CUresult cuStreamSynchronize(CUstream handle) {
-  return inContext(
-      [&](Device &device) { device.synchronize(device.findStream(handle)); });
+  return inContext([&](Device &device) {
+    refuseUnsafeCall();
+    device.synchronize(device.findStream(handle));
+  });
 }
 
 CUresult cuStreamIsCapturing(CUstream handle, CUstreamCaptureStatus *status) {
   return inContext([&](Device &device) {
     const Stream &stream = device.findStream(handle);
+    require(!device.joinsCapture(stream), Result::CaptureImplicit);
     // None, active or invalidated.
     *status = static_cast<CUstreamCaptureStatus>(
         stream.capture ? 1 + stream.isCaptureInvalid : 0);
   });
 }
 
-/// Every mode is taken as the strictest, the global one.
 CUresult cuStreamBeginCapture_v2(CUstream handle, int mode) {
   return inContext([&](Device &device) {
     Stream &stream = device.findStream(handle);
@@ -390,6 +427,8 @@ CUresult cuStreamBeginCapture_v2(CUstream handle, int mode) {
     require(!stream.capture, Result::IllegalState, "a capture has begun");
     stream.capture.emplace();
     stream.isCaptureInvalid = false;
+    stream.captureMode = static_cast<CaptureMode>(mode);
+    stream.capturer = std::this_thread::get_id();
   });
 }
 

@@ -56,6 +56,7 @@ private:
   void translateAccesses(Function &function);
   void translateAccess(Use &pointer, Type *type, Align alignment,
                        Access access);
+  void flushSubnormals(AtomicRMWInst &addition);
   Error replaceIntrinsic(Function &intrinsic, const Gpu &gpu);
   void replaceCall(CallInst &call, Instruction instruction);
   void exportKernel(Function &kernel);
@@ -138,6 +139,24 @@ void Rewriter::translateAccess(Use &pointer, Type *type, Align alignment,
                       builder.getInt32(alignment.value())});
 }
 
+/// The atomic addition of f32 flushes its operands and its result. Threads take
+/// turns only at barriers, so the host needs no atomic.
+void Rewriter::flushSubnormals(AtomicRMWInst &addition) {
+  builder.SetInsertPoint(&addition);
+  auto flush = [&](Value *value) {
+    return builder.CreateSelect(builder.createIsFPClass(value, fcSubnormal),
+                                Constant::getNullValue(value->getType()),
+                                value);
+  };
+  Value *address = addition.getPointerOperand();
+  Value *old = builder.CreateLoad(addition.getType(), address);
+  builder.CreateStore(
+      flush(builder.CreateFAdd(flush(old), flush(addition.getValOperand()))),
+      address);
+  addition.replaceAllUsesWith(old);
+  addition.eraseFromParent();
+}
+
 void Rewriter::translateAccesses(Function &function) {
   for (llvm::Instruction &op : instructions(function)) {
     if (auto *load = dyn_cast<LoadInst>(&op))
@@ -151,6 +170,11 @@ void Rewriter::translateAccesses(Function &function) {
       translateAccess(op.getOperandUse(AtomicRMWInst::getPointerOperandIndex()),
                       atomic->getType(), atomic->getAlign(), Access::Atomic);
   }
+  for (llvm::Instruction &op : make_early_inc_range(instructions(function)))
+    if (auto *atomic = dyn_cast<AtomicRMWInst>(&op);
+        atomic && atomic->getOperation() == AtomicRMWInst::FAdd &&
+        atomic->getType()->isFloatTy())
+      flushSubnormals(*atomic);
 }
 
 void Rewriter::replaceCall(CallInst &call, Instruction instruction) {
@@ -287,6 +311,7 @@ Expected<GpuImage> buildHostImage(ArrayRef<GpuModule> modules,
                                   const std::optional<std::string> &,
                                   ThreadPoolInterface &) {
   GpuImage image;
+  image.cudaVersion = kToolkitVersion;
   for (const GpuModule &code : modules) {
     Expected<std::string> library = buildLibrary(code);
     if (!library)

@@ -114,6 +114,10 @@ Region &Heap::find(Address address) {
   return *allocations[address.region()].region;
 }
 
+bool Heap::contains(Address address) const {
+  return ownerOf(address) == this && isAllocated(address);
+}
+
 bool isAllocated(Address address) {
   return ownerOf(address) &&
          address.offset() < allocations[address.region()].region->size();

@@ -77,6 +77,7 @@ public:
 
   /// Fails unless the address is in a live allocation of this device.
   Region &find(Address address);
+  bool contains(Address address) const;
 
 private:
   size_t used = 0;

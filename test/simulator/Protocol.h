@@ -7,6 +7,9 @@
 
 namespace nekc::simulator {
 
+/// The version of CUDA that an image claims to be from: 13.0.
+inline constexpr int kToolkitVersion = 13000;
+
 /// An image is a header and a shared library for each architecture, oldest
 /// first, with no padding between.
 struct ImageHeader {

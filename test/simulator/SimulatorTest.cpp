@@ -24,6 +24,7 @@ extern "C" {
 #include "CudaDriver.def"
 CUresult cuStreamCreate(CUstream *stream, unsigned isNonBlocking);
 CUresult cuStreamQuery(CUstream stream);
+CUresult cuCtxSynchronize();
 CUresult cuStreamBeginCapture_v2(CUstream stream, int mode);
 CUresult cuStreamEndCapture(CUstream stream, void **graph);
 CUresult cuGraphInstantiateWithFlags(void **executable, void *graph,
