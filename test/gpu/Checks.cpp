@@ -130,19 +130,31 @@ void Checker::compareWithCpu(int64_t elements, bool mapped) {
   }
 }
 
+/// Gives the largest error.
+static double checkModule(const nek_module &module, int64_t elements,
+                          const std::string &reference) {
+  if (reference == "behaviour") {
+    checkBehaviour(module, elements);
+    return 0;
+  }
+  Checker checker(module);
+  if (reference != "-") {
+    std::ifstream file = openFile(reference);
+    checker.compareWithReference(file);
+  }
+  for (bool mapped : {false, true})
+    checker.compareWithCpu(elements, mapped);
+  return checker.largestError;
+}
+
 bool runChecks(std::istream &list) {
   int passed = 0, failed = 0;
   std::string path, reference;
   for (int64_t elements = 0; list >> path >> elements >> reference;) {
-    Checker checker(loadModule(path));
+    const nek_module &module = loadModule(path);
     try {
-      if (reference != "-") {
-        std::ifstream file = openFile(reference);
-        checker.compareWithReference(file);
-      }
-      for (bool mapped : {false, true})
-        checker.compareWithCpu(elements, mapped);
-      std::printf("ok      %-60s %.1e\n", path.c_str(), checker.largestError);
+      const double error = checkModule(module, elements, reference);
+      std::printf("ok      %-60s %.1e\n", path.c_str(), error);
       ++passed;
     } catch (const std::runtime_error &error) {
       std::printf("FAILED  %s: %s\n", path.c_str(), error.what());

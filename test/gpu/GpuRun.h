@@ -13,8 +13,13 @@ namespace nekc::pack {
 inline constexpr char kDevice[] = "cuda";
 
 /// Each line is a module, a number of elements, and a file of reference values
-/// or `-`. Returns whether all passed.
+/// or `-`. With `behaviour` in its place, the line is for `checkBehaviour`.
+/// Returns whether all passed.
 bool runChecks(std::istream &list);
+
+/// Checks bound fields, the smallest numbers, captures and the pointer guard,
+/// with a module of behaviour.nek on side^3 elements. Throws at a failure.
+void checkBehaviour(const nek_module &module, int64_t side);
 
 /// Each line is a title, a degree, a module, an operator, `mapped` or `local`,
 /// the DoFs, the seconds, and libCEED's and the prototype's GDoF/s or 0.

@@ -122,6 +122,15 @@ class Pack:
         ]
         self.write("benchmarks.txt", title, degree, path, operator, kind, *effort, *others)
 
+    def add_behaviour(self, precision: str) -> None:
+        path = f"modules/behaviour_{precision}.so"
+        source = HERE / "Inputs" / "behaviour.nek"
+        options = ["--cut", "coefficients", "--precision", precision]
+        options += ["-DP=1"] if self.small else []
+        self.compilations.append([str(source), "-o", str(self.folder / path), *options])
+        # 54^3 cubes of degree 4 have 10^7 DoFs.
+        self.write("checks.txt", path, 2 if self.small else 54, "behaviour")
+
     def add_all(self) -> None:
         if self.small:
             self.add_elemental("tri", "affine", "element", "f32")
@@ -129,6 +138,7 @@ class Pack:
             self.add_elemental("tri", "curved", "dense", "f64")
             self.add_benchmark("BP3", 2)
             self.add_benchmark("tet-affine", 2)
+            self.add_behaviour("f32")
             return
         for choice in product(ELEMENTS, ("affine", "curved"), SCHEDULES, ("f64", "f32")):
             self.add_elemental(*choice)
@@ -137,6 +147,8 @@ class Pack:
             *product(range(1, 7), TET_GEOMETRIES),
         ]:
             self.add_benchmark(title, degree)
+        for precision in ("f64", "f32"):
+            self.add_behaviour(precision)
 
 
 def flatten(values: object) -> str:
@@ -191,7 +203,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="is made, and must not exist")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="a finished build")
     parser.add_argument("--gpu-arch", default="sm_90", help="as nekc takes it (default: sm_90)")
-    parser.add_argument("--small", action="store_true", help="five modules, and tiny meshes")
+    parser.add_argument("--small", action="store_true", help="six modules, and tiny meshes")
     parser.add_argument("--simulator", action="store_true", help="compile for the simulated GPU")
     options = parser.parse_args()
     if options.folder.exists():
