@@ -94,10 +94,13 @@ Expected<std::string> choosePrefix(const std::optional<std::string> &requested,
   if (requested && prefix != *requested)
     return createStringError("the prefix `" + *requested +
                              "` is not a C identifier");
-  if (prefix == "nek")
-    return createStringError("the prefix `nek` belongs to the runtime, where "
-                             "`nek_module` is a type; choose another with "
-                             "--prefix");
+  if (prefix == "nek" || prefix == "nek_jit")
+    return createStringError("the prefix `" + prefix +
+                             "` belongs to the runtime, which declares `" +
+                             prefix + "_module`; choose another with --prefix");
+  if (prefix == "_")
+    return createStringError("the prefix `_` would give `__real`, a keyword of "
+                             "GCC and Clang; choose another with --prefix");
   return prefix;
 }
 

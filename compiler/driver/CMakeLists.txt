@@ -12,6 +12,7 @@ find_package(CLI11 REQUIRED CONFIG)
 
 nekc_library(nekc-driver
   Abi.cpp
+  Authorship.cpp
   Codegen.cpp
   CommandLine.cpp
   Compile.cpp

@@ -2,6 +2,7 @@
 
 #include "driver/Compile.h"
 
+#include "driver/Authorship.h"
 #include "driver/Codegen.h"
 #include "driver/Depfile.h"
 #include "driver/Descriptor.h"
@@ -296,15 +297,38 @@ static std::string withExtension(StringRef file, StringRef extension) {
   return std::string(changed);
 }
 
-static void addHeaders(StringRef object, StringRef header,
-                       std::vector<OutputFile> &files) {
-  files.push_back({withExtension(object, "h"), header});
+/// A file that the user names is replaced, as by any compiler, unless that
+/// looks like a slip.
+static OutputFile mainOutput(const std::string &target, bool isNamed, Emit emit,
+                             const Compilation &compiled) {
+  return {.path = target,
+          .contents = compiled.output,
+          .isExecutable = emit == Emit::Shared,
+          .mayReplace = [=, &compiled](StringRef old) {
+            if (isNamed)
+              return !namesSource(resolveLinks(target));
+            return couldBeOutput(old, emit, !compiled.variants.empty());
+          }};
+}
+
+static Error addHeaders(StringRef object, StringRef header,
+                        std::vector<OutputFile> &files) {
+  const std::string own = withExtension(object, "h");
+  if (hidesIncludedHeader(path::filename(own)))
+    return createStringError("the header `" + own +
+                             "` would hide the C library's or libnek's header "
+                             "of that name; choose another name with -o");
+  files.push_back(
+      {.path = own, .contents = header, .mayReplace = isGeneratedSource});
 
   llvm::SmallString<128> common = path::parent_path(object);
   path::append(common, kRuntimeHeaderName);
-  files.push_back({std::string(common), runtimeHeader()});
   // A new date would rebuild the users of every module in the folder.
-  files.back().keepIfUnchanged = true;
+  files.push_back({.path = std::string(common),
+                   .contents = runtimeHeader(),
+                   .keepIfUnchanged = true,
+                   .mayReplace = isRuntimeHeader});
+  return Error::success();
 }
 
 Error compileToFiles(const CompileOptions &options, const OutputOptions &output,
@@ -322,10 +346,11 @@ Error compileToFiles(const CompileOptions &options, const OutputOptions &output,
     return compiled.takeError();
 
   std::vector<OutputFile> files = {
-      {target, compiled->output, options.emit == Emit::Shared}};
+      mainOutput(target, output.path.has_value(), options.emit, *compiled)};
   if (!compiled->variants.empty() && options.emit >= Emit::Fatbin &&
       !isStream(target))
-    addHeaders(target, compiled->header, files);
+    if (Error error = addHeaders(target, compiled->header, files))
+      return error;
   std::string fortran;
   if (output.writeFortran) {
     if (files.size() == 1)
@@ -335,7 +360,9 @@ Error compileToFiles(const CompileOptions &options, const OutputOptions &output,
                                       diagnostics)
                           .moveInto(fortran))
       return error;
-    files.push_back({withExtension(target, "") + "_kernels.f90", fortran});
+    files.push_back({.path = withExtension(target, "") + "_kernels.f90",
+                     .contents = fortran,
+                     .mayReplace = isGeneratedSource});
   }
   std::string depfile;
   if (wantsDepfile) {
@@ -343,7 +370,11 @@ Error compileToFiles(const CompileOptions &options, const OutputOptions &output,
             generateDepfile(target, compiled->inputs).moveInto(depfile))
       return error;
     files.push_back(
-        {output.depfilePath.value_or(withExtension(target, "d")), depfile});
+        {.path = output.depfilePath.value_or(withExtension(target, "d")),
+         .contents = depfile,
+         .mayReplace = [&](StringRef old) {
+           return isOwnDepfile(old, options.source.path);
+         }});
   }
   return writeFiles(files, compiled->inputs);
 }

@@ -35,6 +35,10 @@ Declarations listDeclarations(llvm::ArrayRef<Abi> variants,
 /// The text of the header that every generated one includes.
 llvm::StringRef runtimeHeader();
 
+/// Whether a header with this name, in a folder on the include path, would be
+/// found in place of libnek's own or of one that those include.
+bool hidesIncludedHeader(llvm::StringRef name);
+
 /// Declares the descriptor and the kernels, in C99 that is also C++. Fails
 /// where two things would have the same name.
 llvm::Expected<std::string> generateHeader(llvm::ArrayRef<Abi> variants,

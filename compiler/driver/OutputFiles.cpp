@@ -18,19 +18,46 @@ namespace nekc {
 
 bool isStream(StringRef path) {
   bool isOther = false;
-  return path == "-" || (!fs::is_other(path, isOther) && isOther);
+  // The shell may have pointed a descriptor at a regular file.
+  return is_contained({"-", "/dev/stdout", "/dev/stderr"}, path) ||
+         path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/") ||
+         (!fs::is_other(path, isOther) && isOther);
 }
 
 static Error cannotWrite(StringRef path, const Twine &reason) {
   return createStringError("cannot write `" + path + "`: " + reason);
 }
 
-/// The file that a write to `path` reaches, through any symbolic links.
-static std::string resolve(const std::string &path) {
+std::string resolveLinks(const std::string &path) {
+  // Linux follows no more.
+  constexpr int kMostLinks = 40;
   std::error_code error;
-  std::filesystem::path resolved = std::filesystem::weakly_canonical(
-      std::filesystem::absolute(path, error), error);
-  return error ? path : resolved.string();
+  std::filesystem::path file = std::filesystem::absolute(path, error);
+  for (int links = 0;
+       links < kMostLinks && std::filesystem::is_symlink(file, error); ++links)
+    file = file.parent_path() / std::filesystem::read_symlink(file, error);
+  file = std::filesystem::weakly_canonical(file, error);
+  return error ? path : file.string();
+}
+
+/// Refuses to lose what is at the file's path.
+static Error checkExisting(const OutputFile &file) {
+  fs::file_status status;
+  if (std::error_code error = fs::status(file.path, status))
+    return error == std::errc::no_such_file_or_directory
+               ? Error::success()
+               : cannotWrite(file.path, error.message());
+  if (fs::is_directory(status))
+    return cannotWrite(file.path, "it is a folder");
+  if (!file.mayReplace || status.getSize() == 0)
+    return Error::success();
+  auto existing = MemoryBuffer::getFile(file.path);
+  if (!existing)
+    return cannotWrite(file.path, existing.getError().message());
+  if (!file.mayReplace((*existing)->getBuffer()))
+    return cannotWrite(file.path, "it exists, and nekc did not write it; "
+                                  "move it, or put the output elsewhere");
+  return Error::success();
 }
 
 static Error checkPaths(ArrayRef<OutputFile> files,
@@ -39,13 +66,13 @@ static Error checkPaths(ArrayRef<OutputFile> files,
   for (const OutputFile &file : files) {
     if (isStream(file.path))
       continue;
-    if (fs::is_directory(file.path))
-      return cannotWrite(file.path, "it is a folder");
-    if (!seen.insert(resolve(file.path)).second)
+    if (!seen.insert(resolveLinks(file.path)).second)
       return cannotWrite(file.path, "two outputs would have this name");
     for (const std::string &input : inputs)
       if (fs::equivalent(file.path, input))
         return cannotWrite(file.path, "it is an input");
+    if (Error error = checkExisting(file))
+      return error;
   }
   return Error::success();
 }
@@ -67,7 +94,7 @@ static Error finish(raw_fd_ostream &out, const OutputFile &file) {
 
 Error writeInPlace(const OutputFile &file) {
   std::error_code error;
-  raw_fd_ostream out(file.path, error);
+  raw_fd_ostream out(file.path, error, fs::OF_Append);
   return error ? cannotWrite(file.path, error.message()) : finish(out, file);
 }
 
@@ -82,9 +109,19 @@ struct Draft {
 
 } // namespace
 
+/// As far as the file system and the user's groups allow.
+static void copyAccess(const OutputFile &file, int descriptor) {
+  fs::file_status old;
+  if (fs::status(file.path, old))
+    return;
+  std::ignore =
+      fs::changeFileOwnership(descriptor, /*Owner=*/-1U, old.getGroup());
+  std::ignore = fs::setPermissions(descriptor, old.permissions() & fs::all_all);
+}
+
 static Error writeDraft(const OutputFile &file, Draft &draft) {
   draft.path = file.path;
-  draft.destination = resolve(file.path);
+  draft.destination = resolveLinks(file.path);
   // The name is made alone, since a % in the folder would be replaced too.
   SmallString<128> name;
   fs::createUniquePath("nekc-%%%%%%%%%%%%.tmp", name, /*MakeAbsolute=*/false);
@@ -98,6 +135,7 @@ static Error writeDraft(const OutputFile &file, Draft &draft) {
   if (std::error_code error = fs::openFileForWrite(
           draft.temporary, descriptor, fs::CD_CreateNew, fs::OF_None, mode))
     return cannotWrite(file.path, error.message());
+  copyAccess(file, descriptor);
   raw_fd_ostream out(descriptor, /*shouldClose=*/true);
   return finish(out, file);
 }

@@ -167,7 +167,7 @@ Error updateTuningFile(const std::string &path, ArrayRef<TuningEntry> updates) {
   // Other runs may be adding their entries. The file itself cannot hold the
   // lock, since each of them replaces it.
   const int folder =
-      open((std::filesystem::path(path).parent_path() / ".").c_str(),
+      open(std::filesystem::path(resolveLinks(path)).parent_path().c_str(),
            O_RDONLY | O_CLOEXEC);
   scope_exit unlock([&] { close(folder); });
   flock(folder, LOCK_EX);

@@ -21,6 +21,7 @@
 #include <CLI/CLI.hpp>
 
 #include <csignal>
+#include <sstream>
 
 using namespace nekc;
 using llvm::Error;
@@ -170,6 +171,9 @@ static void defineCommand(CLI::App &app, Request &request) {
     addOptional(app, "-o", request.output.path,
                 "The file to add to (default: the stem and .tuning.json)")
         ->type_name("FILE");
+    // They still parse, so that `tune` can say why it refuses them.
+    for (const char *name : {"-O", "--pass-pipeline", "--tuning"})
+      app.get_option(name)->group("");
   }
 
   std::string footer = "MLIR's own options, such as --mlir-timing and "
@@ -195,7 +199,7 @@ static CommandHelp describeCommand(const Command &command) {
   for (const CLI::Option *option : app.get_options()) {
     // A type with a check is called "TEXT:{a,b}".
     std::string type = option->get_type_name();
-    if (option->nonpositional())
+    if (option->nonpositional() && !option->get_group().empty())
       help.options.push_back(
           {option->get_name(/*positional=*/false, /*all_options=*/true),
            option->get_items_expected_max() > 0
@@ -252,7 +256,9 @@ static Error run(llvm::ArrayRef<char *> words, GpuBackEnd &backEnd) {
   try {
     app.parse(arguments.own);
   } catch (const CLI::Success &helpOrVersion) {
-    app.exit(helpOrVersion);
+    std::ostringstream text;
+    app.exit(helpOrVersion, text);
+    llvm::outs() << text.str();
     return Error::success();
   } catch (const CLI::ParseError &error) {
     return llvm::createStringError(llvm::Twine(error.what()));
@@ -269,15 +275,29 @@ static Error run(llvm::ArrayRef<char *> words, GpuBackEnd &backEnd) {
   return perform(request);
 }
 
+/// Clears the stream's error, at which LLVM would abort on exit.
+static std::error_code takeError(llvm::raw_fd_ostream &stream) {
+  stream.flush();
+  const std::error_code error = stream.error();
+  stream.clear_error();
+  return error;
+}
+
 int nekc::runCommand(int argc, char **argv, GpuBackEnd &backEnd) {
   llvm::InitLLVM init(argc, argv);
   llvm::setBugReportMsg("nekc has a bug. Please report it, with the input and "
                         "the lines below.\n");
   // A limit on file sizes then fails the write, and is reported as such.
   std::signal(SIGXFSZ, SIG_IGN);
-  if (Error error = run(llvm::ArrayRef(argv, argc).drop_front(), backEnd)) {
-    report(std::move(error), llvm::errs());
-    return 1;
-  }
-  return 0;
+  Error error = run(llvm::ArrayRef(argv, argc).drop_front(), backEnd);
+  if (std::error_code lost = takeError(llvm::outs()))
+    error = llvm::joinErrors(
+        std::move(error),
+        llvm::createStringError("cannot write to standard output: " +
+                                lost.message()));
+  const int status = error ? 1 : 0;
+  report(std::move(error), llvm::errs());
+  // There is nowhere left to report this one.
+  std::ignore = takeError(llvm::errs());
+  return status;
 }
