@@ -25,12 +25,29 @@ static Expected<std::string> escape(StringRef path) {
   return escaped;
 }
 
+/// In a target, Make takes `=` for an assignment and `%` for a pattern. A call
+/// hides both, and its spaces leave the path a word for Ninja and CMake.
+static Expected<std::string> escapeTarget(StringRef path) {
+  Expected<std::string> escaped = escape(path);
+  if (!escaped || path.find_first_of("=%") == StringRef::npos)
+    return escaped;
+  if (path.find_first_of("#()") != StringRef::npos)
+    return createStringError("a depfile cannot name `" + path +
+                             "`: Make cannot read a target that has `=` or `%` "
+                             "and also `#` or a parenthesis");
+  return "$(subst %,\\%, " + *escaped + " )";
+}
+
 Expected<std::string> generateDepfile(StringRef target,
                                       ArrayRef<std::string> inputs) {
-  Expected<std::string> rule = escape(target);
+  Expected<std::string> rule = escapeTarget(target);
   if (!rule)
     return rule;
   *rule += ":";
+  // `=` in the first prerequisite would set a variable, so one goes before it
+  // that every build has.
+  if (StringRef(inputs.front()).contains('='))
+    *rule += " /bin/sh";
 
   // An empty rule for each import lets Make go on when that file is deleted.
   // With `=` in its name, it would set a variable instead.

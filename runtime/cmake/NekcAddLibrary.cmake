@@ -66,11 +66,12 @@ function(nekc_add_library target)
     if(ARG_FORTRAN)
       list(APPEND outputs "${output}_kernels.f90")
     endif()
+    # The object's path is relative, so that the depfile's target has no odd characters.
     add_custom_command(
       OUTPUT ${outputs}
       COMMAND ${CMAKE_COMMAND} -E make_directory "${folder}"
-      COMMAND "${compiler}" "${source}" -o "${output}.o" -MD -MF "${output}.d"
-              ${ARG_DEFINES} ${ARG_OPTIONS}
+      COMMAND "${compiler}" "${source}" -o "${target}.nekc/${stem}.o"
+              -MD -MF "${output}.d" ${ARG_DEFINES} ${ARG_OPTIONS}
       DEPENDS "${source}" "${compiler}"
       DEPFILE "${output}.d"
       COMMENT "Compiling ${stem}.nek for ${target}"
