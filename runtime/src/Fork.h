@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-/* Deals tasks [0, tasks) in turn to as many of `threads` as OpenMP grants. */
+/* Deals tasks [0, tasks) in turn to as many of `threads` as OpenMP grants.
+   The forked child of a process with threads gets one. */
 void forkThreads(int threads, int tasks, void (*body)(void *job, int task),
                  void *job);
 

@@ -3,6 +3,8 @@
 #include "Fork.h"
 #include "SegmentModule.h"
 
+#include <unistd.h>
+
 #include <cfenv>
 #include <cmath>
 #include <cstdlib>
@@ -204,6 +206,19 @@ TEST_F(ThreadsTest, BitsFromInsideAParallelRegion) {
         &body);
     return y;
   });
+}
+
+TEST_F(ThreadsTest, AForkedChildGetsTheSameBitsOnOneThread) {
+  setAll(2, kMany, 5);
+  const Vector expected = run();
+  auto runInChild = [&] {
+    // A hang is a failure, and not the end of the tests.
+    alarm(60);
+    _exit(run() == expected && threadsUsed() == 1 ? 0 : 1);
+  };
+  GTEST_FLAG_SET(death_test_style, "fast");
+  EXPECT_EXIT(runInChild(), testing::ExitedWithCode(0), "");
+  EXPECT_TRUE(run() == expected);
 }
 
 TEST_F(ThreadsTest, GroupsOfOneColourRunTogether) {
