@@ -2,8 +2,11 @@
 
 #include "driver/Errors.h"
 #include "driver/Loader.h"
+#include "jit/ForkGuard.h"
 #include "jit/Obtain.h"
 #include "jit/nek_jit.h"
+
+#include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
 using namespace nekc;
@@ -12,7 +15,14 @@ struct nek_jit { // NOLINT(readability-identifier-naming)
   LoadedObject object;
   const nek_module *module = nullptr;
   bool wasCached = false;
+  std::string image;
 };
+
+/// In place of a cache's key, so that an image for another architecture or ABI
+/// fails its checksum.
+static std::string imageKey() {
+  return sys::getProcessTriple() + " " + std::to_string(NEK_ABI_VERSION);
+}
 
 static std::string &lastDiagnostics() {
   thread_local std::string text;
@@ -30,6 +40,7 @@ static int guard(function_ref<Error(raw_ostream &)> work) {
     report(std::move(error), diagnostics);
   };
   try {
+    const jit::ForkGuard noFork;
     if (Error error = work(diagnostics))
       fail(NEK_ERROR_ARGUMENT, std::move(error));
   } catch (const std::bad_alloc &) {
@@ -39,6 +50,16 @@ static int guard(function_ref<Error(raw_ostream &)> work) {
   }
   lastDiagnostics() = std::move(text);
   return status;
+}
+
+static Expected<nek_jit> load(const jit::Entry &entry, bool wasCached) {
+  Expected<LoadedObject> object = LoadedObject::load(entry.object);
+  if (!object)
+    return object.takeError();
+  const auto *module =
+      static_cast<const nek_module *>(object->find(entry.descriptor));
+  return nek_jit{std::move(*object), module, wasCached,
+                 jit::serialize(imageKey(), entry)};
 }
 
 static Expected<nek_jit> compileAndLoad(const char *path, const char *text,
@@ -60,24 +81,44 @@ static Expected<nek_jit> compileAndLoad(const char *path, const char *text,
       diagnostics);
   if (!obtained)
     return obtained.takeError();
-  Expected<LoadedObject> object = LoadedObject::load(obtained->entry.object);
-  if (!object)
-    return object.takeError();
-  const auto *module =
-      static_cast<const nek_module *>(object->find(obtained->entry.descriptor));
-  return nek_jit{std::move(*object), module, obtained->wasCached};
+  return load(obtained->entry, obtained->wasCached);
 }
 
-int nek_jit_compile(const char *path, const char *text,
-                    const char *const *options, nek_jit **out) {
+static int create(nek_jit **out,
+                  function_ref<Expected<nek_jit>(raw_ostream &)> make) {
   return guard([&](raw_ostream &diagnostics) -> Error {
     if (!out)
       return createStringError("`out` is null");
     *out = nullptr;
-    Expected<nek_jit> jit = compileAndLoad(path, text, options, diagnostics);
+    Expected<nek_jit> jit = make(diagnostics);
     if (jit)
       *out = new nek_jit(std::move(*jit));
     return jit.takeError();
+  });
+}
+
+int nek_jit_compile(const char *path, const char *text,
+                    const char *const *options, nek_jit **out) {
+  return create(out, [&](raw_ostream &diagnostics) {
+    return compileAndLoad(path, text, options, diagnostics);
+  });
+}
+
+const void *nek_jit_image(const nek_jit *jit, int64_t *size) {
+  if (size)
+    *size = jit ? std::ssize(jit->image) : 0;
+  return jit ? jit->image.data() : nullptr;
+}
+
+int nek_jit_load(const void *image, int64_t size, nek_jit **out) {
+  return create(out, [&](raw_ostream &) -> Expected<nek_jit> {
+    if (!image || size < 0)
+      return createStringError("`image` is null, or `size` is negative");
+    if (std::optional<jit::Entry> entry = jit::parse(
+            imageKey(), StringRef(static_cast<const char *>(image), size)))
+      return load(*entry, /*wasCached=*/false);
+    return createStringError("the image is damaged, or for another "
+                             "architecture or another version of nekc");
   });
 }
 

@@ -1,5 +1,5 @@
 add_library(nek_jit SHARED
-  Api.cpp Cache.cpp Inputs.cpp Key.cpp Obtain.cpp Request.cpp)
+  Api.cpp Cache.cpp ForkGuard.cpp Inputs.cpp Key.cpp Obtain.cpp Request.cpp)
 target_include_directories(nek_jit PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>"
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>")

@@ -30,8 +30,7 @@ static std::string checksum(StringRef key, StringRef body) {
   return (Digest() << key << body).str();
 }
 
-/// A checksum, and then each string after its length.
-static std::string serialize(StringRef key, const Entry &entry) {
+std::string serialize(StringRef key, const Entry &entry) {
   std::vector<StringRef> strings = {entry.object, entry.descriptor,
                                     entry.warnings};
   for (const auto &[path, digest] : entry.inputs)
@@ -45,7 +44,7 @@ static std::string serialize(StringRef key, const Entry &entry) {
   return checksum(key, body) + body;
 }
 
-static std::optional<Entry> parse(StringRef key, StringRef bytes) {
+std::optional<Entry> parse(StringRef key, StringRef bytes) {
   const StringRef body = bytes.substr(Digest::kLength);
   if (!bytes.starts_with(checksum(key, body)))
     return std::nullopt;
@@ -70,11 +69,15 @@ Expected<Cache> Cache::open(const std::optional<std::string> &folder) {
   if (auto named = sys::Process::GetEnv("NEK_JIT_CACHE");
       named && !named->empty())
     return Cache(*named);
-  SmallString<128> caches;
-  if (!sys::path::cache_directory(caches) || !sys::path::is_absolute(caches))
+  // The XDG specification says to ignore a path that is empty or relative.
+  if (auto caches = sys::Process::GetEnv("XDG_CACHE_HOME");
+      caches && sys::path::is_absolute(*caches))
+    return Cache(fs::path(*caches) / "nekc");
+  SmallString<128> home;
+  if (!sys::path::home_directory(home) || !sys::path::is_absolute(home))
     return createStringError("there is no folder for the cache; set "
                              "NEK_JIT_CACHE, or give --no-cache");
-  return Cache(fs::path(caches.c_str()) / "nekc");
+  return Cache(fs::path(home.c_str()) / ".cache" / "nekc");
 }
 
 fs::path Cache::pathOf(const Twine &name) const {

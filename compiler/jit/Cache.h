@@ -17,6 +17,11 @@ struct Entry {
   Observations inputs;
 };
 
+/// A checksum that includes the key, and then each string after its length.
+std::string serialize(llvm::StringRef key, const Entry &entry);
+/// Nothing, if the bytes are damaged or for another key.
+std::optional<Entry> parse(llvm::StringRef key, llvm::StringRef bytes);
+
 /// A folder with a file for each key. A file appears whole, by being renamed,
 /// and has a checksum, so readers take no lock.
 class Cache {

@@ -42,12 +42,21 @@ nek_jit_function nek_jit_find(const nek_jit *jit, const char *name);
 /* 1 if the code came from the cache, and 0 if it was compiled. */
 int nek_jit_was_cached(const nek_jit *jit);
 
+/* The compiled code as *size bytes, which last until nek_jit_destroy. */
+const void *nek_jit_image(const nek_jit *jit, int64_t *size);
+
+/* Loads an image without its sources, in this process or in another one. It is
+   code that will run, so take it only from where you would take a library. On
+   failure *out is null. */
+int nek_jit_load(const void *image, int64_t size, nek_jit **out);
+
 /* Removes the entries of the cache in `folder`, or for null in the default one.
    Other files stay, and so does loaded code. */
 int nek_jit_clear_cache(const char *folder);
 
-/* The errors and warnings of this thread's last nek_jit_compile or
-   nek_jit_clear_cache, as nekc would print them; empty if there were none. */
+/* The errors and warnings of this thread's last nek_jit_compile, nek_jit_load
+   or nek_jit_clear_cache, as nekc would print them; empty if there were
+   none. */
 const char *nek_jit_diagnostics(void);
 
 #ifdef __cplusplus

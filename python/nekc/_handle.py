@@ -1,7 +1,6 @@
 """A nek_context, and the ways to pass arrays to it."""
 
 import contextlib
-import threading
 import weakref
 from collections.abc import Iterator
 from ctypes import byref, c_int64, c_void_p
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native, _vectors
+from . import _fork, _native, _vectors
 from ._module import Module
 
 
@@ -26,7 +25,7 @@ class Handle:
     def __init__(self, module: Module, device: str) -> None:
         self.pointer = c_void_p()
         _native.call("nek_create", module._address, device, byref(self.pointer))
-        self.module, self.lock = module, threading.RLock()
+        self.module, self.lock = module, _fork.new_lock()
         self.gpu = None if device == "cpu" else int(device.partition(":")[2] or 0)
         self.stream = 0
         # The stream, and bound fields.
@@ -68,7 +67,8 @@ class Handle:
 
     def view(self, what: str, array: object, size: int | None, written: bool) -> _vectors.View:
         """Of a vector in the device's memory, ready for use on the context's stream."""
-        view = _vectors.view_of(what, array, self.gpu, self.stream or _vectors.DEFAULT_STREAM)
+        stream = self.stream or _vectors.DEFAULT_STREAM
+        view = _vectors.view_of(what, array, self.gpu, stream, written)
         _vectors.check(what, view, self.module.dtype, size, written)
         if view.pending is not None and view.shape[0]:
             # A copy returns once the earlier work on its stream is complete.

@@ -8,7 +8,7 @@ import warnings
 import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack
+from typing import Literal, Self, TypedDict, Unpack
 
 import numpy as np
 
@@ -33,8 +33,50 @@ class _Code:
     """Keeps a nek_jit's code in memory."""
 
     def __init__(self, handle: ctypes.c_void_p) -> None:
+        self._handle, self.address = handle, _native.jit().nek_jit_module(handle)
         # At exit, other threads may still be running the code.
         weakref.finalize(self, _native.jit().nek_jit_destroy, handle).atexit = False
+
+    @classmethod
+    def from_image(cls, image: bytes) -> Self:
+        jit, handle = _native.jit(), ctypes.c_void_p()
+        if jit.nek_jit_load(image, len(image), ctypes.byref(handle)):
+            raise UnsupportedError(_native.decode(jit.nek_jit_diagnostics()))
+        return cls(handle)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        size = ctypes.c_int64()
+        image = _native.jit().nek_jit_image(self._handle, ctypes.byref(size))
+        return self.from_image, (ctypes.string_at(image, size.value),)
+
+
+class _Library:
+    """A shared library, with its bytes for pickling, since the file may be rebuilt."""
+
+    def __init__(self, path: PathLike, symbol: str) -> None:
+        # By a new name, since for one that it knows the loader ignores a rebuilt file.
+        with tempfile.TemporaryDirectory() as folder:
+            link = Path(folder, "module.so")
+            link.symlink_to(Path(path).absolute())
+            try:
+                library = ctypes.CDLL(str(link))
+            except OSError as error:
+                reason = str(error).removeprefix(f"{link}: ")
+                raise ArgumentError(f"cannot load {path}: {reason}") from None
+        try:
+            self.address = ctypes.addressof(ctypes.c_int64.in_dll(library, symbol))
+        except ValueError:
+            raise ArgumentError(f"{path} has no `{symbol}`; give the prefix that it has") from None
+        self._image, self._symbol = Path(path).read_bytes(), symbol
+
+    @classmethod
+    def from_image(cls, image: bytes, symbol: str) -> Self:
+        with tempfile.NamedTemporaryFile(suffix=".so") as file:
+            Path(file.name).write_bytes(image)
+            return cls(file.name, symbol)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return self.from_image, (self._image, self._symbol)
 
 
 class Module:
@@ -47,15 +89,14 @@ class Module:
     operators: tuple[str, ...]
     was_cached: bool
 
-    def __init__(self, address: int, owner: object, was_cached: bool = False) -> None:
-        """`owner` keeps the nek_module at `address` in memory."""
-        self._address, self._owner = ctypes.c_void_p(address), owner
+    def __init__(self, owner: _Code | _Library, was_cached: bool = False) -> None:
+        self._address, self._owner = ctypes.c_void_p(owner.address), owner
         self._facts: dict[tuple[str, str, str], int] = {}
 
         def note(kind: bytes, block: bytes, name: bytes, value: int) -> None:
             self._facts[kind.decode(), block.decode(), name.decode()] = value
 
-        _native.describer().describe(address, _native.Listener(note))
+        _native.describer().describe(owner.address, _native.Listener(note))
         if not self._facts:
             raise UnsupportedError("the module is from another version of nekc; compile it again")
         self.dim = self._facts["dim", "", ""]
@@ -63,6 +104,10 @@ class Module:
         self.blocks = tuple(block for kind, block, _ in self._facts if kind == "nodes")
         self.operators = tuple(name for kind, _, name in self._facts if kind == "is_linear")
         self.was_cached = was_cached
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A pickle holds the compiled code, so it needs none of the sources."""
+        return Module, (self._owner, self.was_cached)
 
     def _count(self, kind: str, block: str, space: str = "") -> int:
         """The "nodes", "vertices" or "dofs" of one element."""
@@ -105,9 +150,9 @@ def _compile(path: PathLike, text: str | None, options: Options) -> Module:
     code = _Code(handle)
     if diagnostics:
         warnings.warn(diagnostics, CompileWarning, stacklevel=3)
-    if not (address := jit.nek_jit_module(handle)):
+    if not code.address:
         raise CompileError("NektarIR describes no operators; give a .nek source")
-    return Module(address, code, bool(jit.nek_jit_was_cached(handle)))
+    return Module(code, bool(jit.nek_jit_was_cached(handle)))
 
 
 def compile(source: str, *, name: PathLike = "form.nek", **options: Unpack[Options]) -> Module:
@@ -122,20 +167,8 @@ def compile_file(path: PathLike, **options: Unpack[Options]) -> Module:
 
 def load(path: PathLike, prefix: str | None = None) -> Module:
     """Loads a library from `nekc --emit shared`, without LLVM. The prefix defaults to its stem."""
-    # By a new name, since for one that it knows the loader ignores a rebuilt file.
-    with tempfile.TemporaryDirectory() as folder:
-        link = Path(folder, "module.so")
-        link.symlink_to(Path(path).absolute())
-        try:
-            library = ctypes.CDLL(str(link))
-        except OSError as error:
-            reason = str(error).removeprefix(f"{link}: ")
-            raise ArgumentError(f"cannot load {path}: {reason}") from None
     symbol = (prefix or re.sub(r"^(?=\d)|\W", "_", Path(path).stem, flags=re.ASCII)) + "_module"
-    try:
-        return Module(ctypes.addressof(ctypes.c_int64.in_dll(library, symbol)), library)
-    except ValueError:
-        raise ArgumentError(f"{path} has no `{symbol}`; give the prefix that it has") from None
+    return Module(_Library(path, symbol))
 
 
 def clear_cache(folder: PathLike | None = None) -> None:

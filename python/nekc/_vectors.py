@@ -88,7 +88,22 @@ def _export(array: Any, stream: int | None) -> object:  # noqa: ANN401
         return array.__dlpack__(stream=stream)
 
 
-def _dlpack_view(what: str, array: Any, gpu: int | None, stream: int) -> View:  # noqa: ANN401
+def _claims_writable(array: object, address: int, gpu: int | None) -> bool:
+    """An unversioned capsule cannot say so, so ask by another protocol. JAX says no."""
+    if gpu is not None:
+        interface = getattr(array, "__cuda_array_interface__", None)
+        return interface is not None and not interface["data"][1]
+    alias = np.asarray(array)
+    return alias.flags.writeable and (alias.ctypes.data == address or alias.size == 0)
+
+
+def _dlpack_view(
+    what: str,
+    array: Any,  # noqa: ANN401
+    gpu: int | None,
+    stream: int,
+    written: bool,
+) -> View:
     kind, ordinal = array.__dlpack_device__()
     if gpu is None and kind not in (_CPU, _CUDA_HOST):
         raise ArgumentError(f"{what} is on a GPU, and the context on the CPU")
@@ -103,17 +118,22 @@ def _dlpack_view(what: str, array: Any, gpu: int | None, stream: int) -> View:  
             raise TypeError(f"{what} has version {versioned.major} of DLPack, not 1")
         tensor, flags = versioned.tensor, versioned.flags
     else:
-        tensor, flags = _Tensor.from_address(_capsule_pointer(capsule, b"dltensor")), 0
+        tensor, flags = _Tensor.from_address(_capsule_pointer(capsule, b"dltensor")), None
+    address = (tensor.data or 0) + tensor.byte_offset
     code, bits, lanes = tensor.code, tensor.bits, tensor.lanes
     dtype: object = _REALS.get((code, bits, lanes))
+    if flags is None:
+        is_writable = written and dtype is not None and _claims_writable(array, address, gpu)
+    else:
+        is_writable = not flags & (_READ_ONLY | _IS_COPIED)
     if dtype is None:
         dtype = f"{_TYPE_CODES.get(code, code)}{bits}" + ("" if lanes == 1 else f"x{lanes}")
     return View(
-        (tensor.data or 0) + tensor.byte_offset,
+        address,
         dtype,
         tuple(tensor.shape[: tensor.ndim]),
         tensor.ndim != 1 or not tensor.strides or tensor.strides[0] == 1,
-        not flags & (_READ_ONLY | _IS_COPIED),
+        is_writable,
         capsule,
     )
 
@@ -134,7 +154,7 @@ def _cuda_view(what: str, array: object, interface: dict[str, Any], stream: int)
     )
 
 
-def view_of(what: str, array: object, gpu: int | None, stream: int) -> View:
+def view_of(what: str, array: object, gpu: int | None, stream: int, written: bool) -> View:
     """`gpu` is the context's device, if it has one, and `stream` where it will use the array."""
     if gpu is None and isinstance(array, np.ndarray):
         refuse_masked(what, array)
@@ -143,7 +163,7 @@ def view_of(what: str, array: object, gpu: int | None, stream: int) -> View:
         return View(address, array.dtype, array.shape, flags.c_contiguous, flags.writeable, array)
     # First, since PyTorch's array interface does not name its stream.
     if hasattr(array, "__dlpack__"):
-        return _dlpack_view(what, array, gpu, stream)
+        return _dlpack_view(what, array, gpu, stream, written)
     if (interface := getattr(array, "__cuda_array_interface__", None)) is None:
         raise TypeError(f"{what} must be an array, not {type(array).__name__}")
     if gpu is None:
@@ -163,4 +183,4 @@ def check(what: str, view: View, dtype: np.dtype[Any], size: int | None, written
     if view.address % dtype.itemsize:
         raise ArgumentError(f"{what} is not aligned to {dtype.itemsize} bytes")
     if written and not view.is_writable:
-        raise ArgumentError(f"{what} is read-only")
+        raise ArgumentError(f"{what} is read-only, or its library does not say that it is writable")

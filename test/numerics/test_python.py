@@ -2,8 +2,11 @@
 
 import ctypes
 import gc
+import multiprocessing
+import pickle
 import runpy
 import sys
+import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -88,6 +91,17 @@ class Lent:
         return self.array.__dlpack__()
 
 
+class Mutable(Lent):
+    """Like an old PyTorch tensor, it also gives NumPy its memory. JAX gives that read-only."""
+
+    def __init__(self, array, alias=None):
+        super().__init__(array)
+        self.alias = array if alias is None else alias
+
+    def __array__(self):
+        return self.alias
+
+
 class Versioned(Lent):
     """DLManagedTensorVersioned, word by word from dlpack.h."""
 
@@ -123,7 +137,9 @@ class OnGpu:
     def lend(self, device=(2, 0)):
         """NumPy makes the capsule, and never reads the memory."""
         alias = SimpleNamespace(__array_interface__=self.__cuda_array_interface__)
-        return Lent(np.asarray(alias), device)
+        lent = Lent(np.asarray(alias), device)
+        lent.__cuda_array_interface__ = self.__cuda_array_interface__
+        return lent
 
 
 def test_an_operator_gives_its_integrals(modules, context):
@@ -146,7 +162,7 @@ def test_outputs_are_written_in_place(context, rng):
     out = storage[1:-1]
     assert a(x, out=out, add=True) is out
     assert_close(storage, [1, *(1 + a(x)), 1])
-    for lent in Lent(out), Versioned(out):
+    for lent in Mutable(out), Versioned(out):
         out[:] = np.nan
         assert a(Versioned(x, flags=1), out=lent) is lent
         assert out.tobytes() == a(x).tobytes()
@@ -194,6 +210,11 @@ def test_outputs_are_writable_and_apart(context):
     for out in read_only(np.ones(DOFS)), Versioned(x[1:], flags=1), Versioned(x[1:], flags=2):
         with pytest.raises(nekc.ArgumentError, match="read-only"):
             a(np.ones(DOFS), out=out)
+    # An unversioned capsule alone does not say that it may be written.
+    for out in Lent(x[1:]), Mutable(x[1:], read_only(x[1:])), Mutable(x[1:], x[1:].copy()):
+        with pytest.raises(nekc.ArgumentError, match="read-only"):
+            a(np.ones(DOFS), out=out)
+        assert_close(a(out), a(np.ones(DOFS)))
     with pytest.raises(nekc.ArgumentError, match="overlap"):
         a(x[:-1], out=x[1:])
     with pytest.raises(TypeError, match="needs `out`"):
@@ -345,6 +366,58 @@ def test_threads_may_share_a_context(context, rng):
     assert np.array_equal(ys, [context["a"](x) for x in xs])
 
 
+def test_a_forked_child_applies_and_compiles():
+    """In the parent, OpenMP has run, and other threads are in libnek and in the JIT."""
+    context, edges = nekc.Context(nekc.compile(MASS)), np.arange(50_001.0)
+    context.set_threads(2)
+    context.set_block("cells", np.stack([edges[:-1], edges[1:]], 1)[..., None])
+    a, x, stop = context["a"], np.sin(np.arange(100_000)), threading.Event()
+    expected = a(x)
+
+    def in_child():
+        assert a(x).tobytes() == expected.tobytes()
+        assert nekc.compile(MASS, cache=False).operators == ("a",)
+
+    def repeat(work):
+        while not stop.wait(0.001):
+            work()
+
+    with ThreadPoolExecutor(2) as pool:
+        pool.submit(repeat, lambda: a(x))
+        pool.submit(repeat, lambda: nekc.compile(MASS, cache=False))
+        stop.wait(0.05)
+        child = multiprocessing.get_context("fork").Process(target=in_child)
+        child.start()
+        stop.set()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+
+
+def test_a_pickled_module_needs_no_source(tmp_path):
+    source, library = tmp_path / "a.nek", tmp_path / "a.so"
+    source.write_text(MASS)
+    nek.nekc(source, "--emit", "shared", "-o", library)
+    modules = [nekc.compile_file(source, cache=False), nekc.load(library)]
+    source.unlink()
+    library.unlink()
+    for module in pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(modules)))):
+        context = nekc.Context(module)
+        context.set_block("cells", [[[0], [6]]])
+        assert_close(context["a"](np.array([1.0, 0])), [2, 1])
+    with pytest.raises(nekc.UnsupportedError, match="damaged"):
+        pickle.loads(pickle.dumps(modules[0]).replace(b"ELF", b"elf"))
+
+
+@pytest.mark.parametrize("value", ["", "relative"])
+def test_an_unusable_xdg_cache_home_is_ignored(tmp_path, monkeypatch, value):
+    monkeypatch.delenv("NEK_JIT_CACHE")
+    monkeypatch.setenv("XDG_CACHE_HOME", value)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert [nekc.compile(MASS).was_cached for _ in range(2)] == [False, True]
+    assert any((tmp_path / ".cache" / "nekc").iterdir())
+
+
 def test_a_rebuilt_library_is_loaded_anew(tmp_path):
     source, library = tmp_path / "a.nek", tmp_path / "a.so"
     loaded = []
@@ -402,7 +475,10 @@ def test_gpu_arrays_by_both_protocols(modules, context, rng):
     gpu["a"](source, out=out)
     assert field.streams == [1, 1]
 
+    immutable = out.lend()
+    immutable.__cuda_array_interface__ = {"data": (out.address, True)}
     for wrong, kind, message in [
+        (immutable, ValueError, "read-only"),
         (x, ValueError, "not on the context's device"),
         (out.lend((2, 1)), ValueError, "not on the context's device"),
         (OnGpu(gpu, x, typestr="<f4"), TypeError, "float32"),
