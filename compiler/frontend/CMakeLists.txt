@@ -32,6 +32,7 @@ nekc_library(nekc-frontend
   Tensor.cpp
   TensorFunctions.cpp
   Traces.cpp
+  UflHints.cpp
   Value.cpp
   VertexCover.cpp
   LINK nekc-algebra nekc-element)

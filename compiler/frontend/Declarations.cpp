@@ -5,6 +5,7 @@
 #include "frontend/Forms.h"
 #include "frontend/Limits.h"
 #include "frontend/Program.h"
+#include "frontend/UflHints.h"
 
 #include <utility>
 
@@ -76,6 +77,8 @@ Invalid Evaluator::reportUnknown(const Token &name, const Scope &scope) {
         .note(later->name.range(), "it is declared here");
     return {};
   }
+  if (std::string hint = uflHint(name.text); !hint.empty())
+    return context.fail(name.range(), "unknown name `{0}`{1}", name.text, hint);
   std::vector<llvm::StringRef> visible;
   llvm::append_range(
       visible, llvm::map_range(scope.owner.names, std::mem_fn(&Token::text)));

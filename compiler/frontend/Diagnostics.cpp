@@ -118,10 +118,10 @@ std::string didYouMean(llvm::StringRef typo,
   constexpr size_t kLongest = 100;
   if (typo.size() > kLongest)
     return "";
-  // A third of the letters may be wrong, but never all of them.
+  // About a third of the letters may be wrong, but never all of them.
   constexpr size_t kMaxEdits = 4;
   auto allowed = static_cast<unsigned>(
-      std::min({(typo.size() + 2) / 3, typo.size() - 1, kMaxEdits}));
+      std::min({(typo.size() + 1) / 3, typo.size() - 1, kMaxEdits}));
   llvm::StringRef best;
   unsigned fewest = allowed + 1;
   for (llvm::StringRef candidate : candidates) {

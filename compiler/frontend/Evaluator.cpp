@@ -130,7 +130,10 @@ Value Evaluator::evaluateCall(const Expression &call, const Scope &scope) {
     return Invalid();
   Diagnostic &error =
       context.error(callee.range, "cannot call {0}", describe(callee.value));
-  if (const auto *tensor = callee.as<Tensor>())
+  if (llvm::is_contained({"\"+\"", "\"-\""},
+                         textOf(call.operands.back().range)))
+    error.hint("a face's sides are `plus(u)` and `minus(u)`");
+  else if (const auto *tensor = callee.as<Tensor>())
     error.hint(tensor->isScalar() ? "a product is written with `*`"
                                   : "an index is written in square brackets");
   return Invalid();

@@ -40,6 +40,10 @@ constexpr std::array kHabits = {
     Habit{"**", "a power is written `^`"},
     Habit{"&&", "write `and`"},
     Habit{"||", "write `or`"},
+    Habit{"'+'", "a face's sides are `plus(u)` and `minus(u)`"},
+    Habit{"'-'", "a face's sides are `plus(u)` and `minus(u)`"},
+    Habit{".dx", "the derivative of a scalar along axis i is `grad(f)[i]`"},
+    Habit{".T", "write `transpose(A)`"},
 };
 
 bool isNameStart(char c) { return llvm::isAlpha(c) || c == '_'; }

@@ -115,6 +115,9 @@ private:
   }
 
   std::string meantKeyword() const {
+    if (at(Name) && following.kind == Assign)
+      return "; a declaration starts with a keyword, such as `let`, `trial` "
+             "or `operator`";
     return at(Name) ? didYouMean(token.text, declarationKeywords()) : "";
   }
 
