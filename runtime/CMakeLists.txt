@@ -29,6 +29,7 @@ add_library(nek SHARED
   src/MeshApi.cpp
   src/Module.cpp
   src/Motion.cpp
+  src/NodeOrder.cpp
   src/Numbering.cpp
   src/Overlap.cpp
   src/Part.cpp

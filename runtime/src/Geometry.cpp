@@ -5,6 +5,7 @@
 #include "Determinant.h"
 #include "Error.h"
 #include "Module.h"
+#include "NodeOrder.h"
 #include "Region.h"
 #include "Vector.h"
 
@@ -106,7 +107,7 @@ private:
   template <typename... Parts>
   [[noreturn]] void reject(const Parts &...parts) const {
     fail(NEK_ERROR_GEOMETRY, "element ", number, " of block `", block.name,
-         "` ", parts...);
+         "` ", parts..., nodeOrderHint(block, dim, nodes.data()));
   }
 
   int64_t collapsedFaces() const {

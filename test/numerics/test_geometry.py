@@ -85,6 +85,36 @@ def test_vertices_numbered_around_a_face_are_tangled(create, rng, shape):
     assert_rejected(create(shape, "lagrange(1)"), rng, shape, cell, "is tangled")
 
 
+# Gmsh's reference cells, from its manual; VTK lists their vertices alike.
+GMSH_VERTICES = {
+    "quad": [[-1, -1], [1, -1], [1, 1], [-1, 1]],
+    "hex": [[x, y, z] for z in (-1, 1) for x, y in [(-1, -1), (1, -1), (1, 1), (-1, 1)]],
+    "prism": [[x, y, z] for z in (-1, 1) for x, y in [(0, 0), (1, 0), (0, 1)]],
+    "pyr": [[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0], [0, 0, 1]],
+}
+
+
+@pytest.mark.parametrize("geometry", ["affine", "lagrange(1)"])
+@pytest.mark.parametrize("shape", GMSH_VERTICES)
+def test_the_order_of_vtk_and_gmsh_is_recognised(create, rng, shape, geometry):
+    cell = np.array(GMSH_VERTICES[shape], float)
+    cell = cell @ (np.eye(cell.shape[1]) + rng.uniform(-0.2, 0.2, 2 * cell.shape[1:]))
+    context = create(shape, geometry)
+    with pytest.raises(Error, match="order of VTK and Gmsh: take them in the order") as refusal:
+        context.set_block([cell])
+    order = str(refusal.value).split("them in the order")[1].split(",")[0].split()
+    context.set_block([cell[[int(node) for node in order]]])
+
+
+def test_curved_cells_with_their_vertices_first_are_recognised(create):
+    context = create("tri", "lagrange(2)")
+    with pytest.raises(Error, match="order of VTK and Gmsh, with the vertices first"):
+        context.set_block([[[0, 0], [1, 0], [0, 1], [0.5, -0.1], [0.6, 0.5], [0, 0.5]]])
+    with pytest.raises(Error, match="is tangled") as refusal:
+        context.set_block([[[0, 0], [0.5, 0.6], [1, 0], [0, 0.5], [0.5, 0.5], [0, 1]]])
+    assert "VTK" not in str(refusal.value)
+
+
 def test_a_quad_that_is_tangled_only_near_a_corner(create, rng):
     dart = [[0, 0], [1, 0], [0, 1], [0.49, 0.49]]
     assert_rejected(create("quad", "lagrange(1)"), rng, "quad", dart, "is tangled")
