@@ -142,7 +142,14 @@ static Matrix sampleExactly(std::span<const Factor> factors,
                             std::span<const Real> etas) {
   Matrix matrix(static_cast<int>(etas.size()),
                 static_cast<int>(factors.size()));
+  // The points of a grid share few coordinates.
+  std::map<Real, int> firstRows;
   for (int row = 0; row < matrix.rows; ++row) {
+    if (auto [first, isNew] = firstRows.try_emplace(etas[row], row); !isNew) {
+      for (int column = 0; column < matrix.columns; ++column)
+        matrix(row, column) = matrix(first->second, column);
+      continue;
+    }
     int order = 0;
     for (Real weight : derivativeWeights(term, direction, etas[row])) {
       for (int column = 0; weight != 0 && column < matrix.columns; ++column)

@@ -9,6 +9,7 @@
 #include "element/Nodes.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 using namespace nekc;
@@ -57,8 +58,13 @@ static Matrix collocate(const Rule &rule, Matrix values, int direction) {
   return values;
 }
 
+static std::optional<Matrix> factoredTable(const Evaluation &evaluation,
+                                           const Rule &rule);
+
 Matrix precise::denseTable(const Evaluation &evaluation, const Rule &rule) {
   const Element &element = evaluation.element;
+  if (std::optional<Matrix> table = factoredTable(evaluation, rule))
+    return std::move(*table);
   if (!isCollocated(evaluation, rule))
     return tabulateDofs(element, cellPoints(rule), evaluation.direction);
   return collocate(rule,
@@ -147,6 +153,66 @@ static Chain throughStages(const Element &element, const ModeSet &modes,
 static bool hasPoles(const Evaluation &evaluation) {
   return isSecondDerivative(evaluation.direction) &&
          !isTensor(evaluation.element.shape);
+}
+
+/// A sweep of listed groups, applied to each column.
+static Table sweepColumns(const Sweep &sweep, const Table &input) {
+  Table result(std::reduce(sweep.lines.resultShape.begin(),
+                           sweep.lines.resultShape.end(), 1, std::multiplies()),
+               input.columns);
+  auto addRow = [&](int to, double factor, int from) {
+    for (int column = 0; column < input.columns; ++column)
+      result(to, column) += factor * input(from, column);
+  };
+  for (const LineGroup &group : sweep.lines.groups)
+    for (int line = 0; line < group.count; ++line)
+      for (int row = 0; row < sweep.table.rows; ++row)
+        for (size_t c = 0; c < group.in.size(); ++c)
+          addRow(group.out[row] + (line * group.outStep),
+                 sweep.table(row, group.columns[c]),
+                 group.in[c] + (line * group.inStep));
+  return result;
+}
+
+/// The same for any sweep.
+static Table applyToColumns(Sweep sweep, const Table &input) {
+  if (sweep.lines.groups.empty()) {
+    const auto &[table, lines] = sweep;
+    auto axis = lines.resultShape.begin() + lines.axis;
+    int outer =
+        std::reduce(lines.resultShape.begin(), axis, 1, std::multiplies());
+    int inner =
+        std::reduce(axis + 1, lines.resultShape.end(), 1, std::multiplies());
+    for (int slice = 0; slice < outer; ++slice)
+      sweep.lines.groups.push_back(
+          {progression(0, table.columns),
+           progression(slice * table.columns * inner, table.columns, inner),
+           progression(slice * table.rows * inner, table.rows, inner), inner, 1,
+           1});
+  }
+  return sweepColumns(sweep, input);
+}
+
+/// The table of a large Lagrange tetrahedron or pyramid, from its inverse
+/// Vandermonde matrix by sum factorisation: O(p^7) in place of O(p^9).
+static std::optional<Matrix> factoredTable(const Evaluation &evaluation,
+                                           const Rule &rule) {
+  constexpr int kLargeElement = 600;
+  const Element &element = evaluation.element;
+  if (!needsVandermonde(element) || dofCount(element) < kLargeElement ||
+      (element.shape != Shape::Tet && element.shape != Shape::Pyr) ||
+      !isProduct(rule) || hasPoles(evaluation))
+    return std::nullopt;
+  Matrix sum(pointCount(rule), dofCount(element));
+  for (const Tables &tables : termTables(evaluation, rule)) {
+    Chain chain = throughStages(element, productModes(element), tables, rule);
+    Table term = std::move(chain.front().table);
+    for (const Sweep &sweep : std::span(chain).subspan(1))
+      term = applyToColumns(sweep, term);
+    std::ranges::transform(sum.values, term.values, sum.values.begin(),
+                           std::plus());
+  }
+  return withoutNoise(std::move(sum));
 }
 
 /// Whether it is a first derivative within the face of a hexahedron.

@@ -151,8 +151,7 @@ static Matrix tabulateLagrangePrism(const Element &prism,
 /// Makes the rows of points that are nodes, up to rounding, exact unit vectors.
 static void snapToNodes(const Element &element,
                         std::span<const Coordinates> points, Matrix &values) {
-  static Memo<Element, std::vector<Coordinates>> memo;
-  const auto &nodes = memo.get(element, [&] { return cellNodes(element); });
+  const std::vector<Coordinates> nodes = cellNodes(element);
   for (int row = 0; row < values.rows; ++row) {
     auto found = std::ranges::find_if(nodes, [&](const Coordinates &node) {
       return std::ranges::equal(node, points[row], [](Real a, Real b) {

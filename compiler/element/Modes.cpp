@@ -9,6 +9,7 @@
 #include "element/Projection.h"
 
 #include <algorithm>
+#include <tuple>
 
 using namespace nekc;
 using namespace nekc::precise;
@@ -22,7 +23,7 @@ static Chains cheaper(Chains first, Chains second) {
 static std::vector<Table> tablesOf(std::span<const SparseMatrix> matrices) {
   std::vector<Table> tables;
   for (const SparseMatrix &matrix : matrices)
-    tables.push_back(rounded(matrix.dense()));
+    tables.push_back(matrix.rounded());
   return tables;
 }
 
@@ -113,7 +114,7 @@ static Chain singleSweep(const Matrix &matrix) {
 static Chain factoredChain(const Element &element, const SparseMatrix &matrix) {
   Chain chain = toProductModes(element);
   if (chain.empty() || !isIdentity(matrix))
-    chain.push_back(sweepAlong(rounded(matrix.dense()), 0, {matrix.columns}));
+    chain.push_back(sweepAlong(matrix.rounded(), 0, {matrix.columns}));
   return chain;
 }
 
@@ -125,10 +126,11 @@ static Chain mergedChain(const Element &element, const SparseMatrix &matrix) {
 }
 
 static Chains collapsedChains(const Rule &rule,
-                              std::span<const Evaluation> evaluations) {
+                              std::span<const Evaluation> evaluations,
+                              std::span<const int> uses = {}) {
   // Larger products are slow to form, and too dense to gain much.
   constexpr int kMaxMergedDofs = 150;
-  std::vector<SparseMatrix> matrices = project(rule, evaluations);
+  std::vector<SparseMatrix> matrices = project(rule, evaluations, uses);
   auto build = [&](auto chainOf) {
     Chains chains;
     for (size_t e = 0; e < evaluations.size(); ++e)
@@ -193,18 +195,22 @@ bool nekc::canUseModes(const Rule &rule, const Evaluation &evaluation) {
 }
 
 static Chains buildChains(const Rule &rule,
-                          std::span<const Evaluation> evaluations) {
+                          std::span<const Evaluation> evaluations,
+                          std::span<const int> uses) {
   if (isTensor(rule.shape))
     return tensorChains(rule, evaluations);
   if (rule.shape == Shape::Prism)
     return prismChains(rule, evaluations);
-  return collapsedChains(rule, evaluations);
+  return collapsedChains(rule, evaluations, uses);
 }
 
-Chains nekc::toOrthonormalModes(const Rule &rule,
-                                std::span<const Evaluation> evaluations) {
+const Chains &nekc::toOrthonormalModes(const Rule &rule,
+                                       std::span<const Evaluation> evaluations,
+                                       const std::vector<int> &uses) {
   // The cost model asks first, and then the pass that obeys it.
-  static Memo<std::pair<Rule, std::vector<Evaluation>>, Chains> memo;
-  return memo.get({rule, {evaluations.begin(), evaluations.end()}},
-                  [&] { return buildChains(rule, evaluations); });
+  static Memo<std::tuple<Rule, std::vector<Evaluation>, std::vector<int>>,
+              Chains>
+      memo;
+  return memo.get({rule, {evaluations.begin(), evaluations.end()}, uses},
+                  [&] { return buildChains(rule, evaluations, uses); });
 }

@@ -21,9 +21,11 @@ bool canUseModes(const Rule &rule, const Evaluation &evaluation);
 ///   sum_q w_q f(q) g(q) = sum_i chain_f(f)_i chain_g(g)_i.
 /// Modes on which all vanish are left out. Chains that can share their first
 /// sweeps have equal ones. On tensor cells a chain starts with one sweep per
-/// direction, first direction first.
-std::vector<Chain> toOrthonormalModes(const Rule &rule,
-                                      std::span<const Evaluation> evaluations);
+/// direction, first direction first. `uses` says how often each chain is
+/// applied, if not once.
+const std::vector<Chain> &
+toOrthonormalModes(const Rule &rule, std::span<const Evaluation> evaluations,
+                   const std::vector<int> &uses = {});
 
 } // namespace nekc
 

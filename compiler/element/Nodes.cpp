@@ -9,6 +9,7 @@
 #include "element/Collapse.h"
 #include "element/FacePoints.h"
 #include "element/Gmsh.h"
+#include "element/Memo.h"
 #include "element/SimplexRules.h"
 
 #include <algorithm>
@@ -170,7 +171,9 @@ static std::vector<Coordinates> latticeNodes(const Element &element) {
 std::vector<Coordinates> precise::cellNodes(const Element &element) {
   if (element.nodes == NodeSet::Listed)
     return extended(element.listedNodes);
-  std::vector<Coordinates> nodes = latticeNodes(element);
+  static Memo<Element, std::vector<Coordinates>> memo;
+  std::vector<Coordinates> nodes =
+      memo.get(element, [&] { return latticeNodes(element); });
   if (element.nodes != NodeSet::Gmsh)
     return nodes;
   std::vector<Coordinates> reordered;

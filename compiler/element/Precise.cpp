@@ -6,6 +6,7 @@
 #include <Eigen/QR>
 
 #include <algorithm>
+#include <bit>
 
 using namespace nekc;
 using namespace nekc::precise;
@@ -60,9 +61,46 @@ Matrix precise::multiply(const Matrix &a, const Matrix &b) {
   return product;
 }
 
+/// The leading bits of each row, on one grid: so few that the product of two
+/// such matrices is exact in double precision.
+static Dense<double> leadingBits(Dense<double> matrix) {
+  const int bits = (std::numeric_limits<double>::digits -
+                    std::bit_width(static_cast<size_t>(matrix.cols()))) /
+                   2;
+  for (auto row : matrix.rowwise()) {
+    int exponent = 0;
+    std::frexp(row.cwiseAbs().maxCoeff(), &exponent);
+    const double unit = std::ldexp(1, exponent - bits);
+    row = (row / unit).array().round() * unit;
+  }
+  return matrix;
+}
+
+/// One step of Newton's method, X + X (I - A X), doubles the digits of an
+/// inverse in double precision. Only the residual needs more than those, and
+/// gets them from Ozaki's splitting of its product.
+static Dense<Real> refinedInverse(const Dense<Real> &matrix) {
+  const Dense<double> rough = matrix.cast<double>();
+  const Dense<double> guess = rough.partialPivLu().inverse();
+  const Dense<double> left = leadingBits(rough);
+  const Dense<double> leftRest = (matrix - left.cast<Real>()).cast<double>();
+  const Dense<double> right = leadingBits(guess.transpose()).transpose();
+  const Dense<double> rightRest = guess - right;
+
+  Dense<double> residual = -left * right;
+  residual.diagonal().array() += 1;
+  residual.noalias() -= left * rightRest;
+  residual.noalias() -= leftRest * guess;
+  const Dense<double> step = guess * residual;
+  return guess.cast<Real>() + step.cast<Real>();
+}
+
 Matrix precise::inverse(const Matrix &matrix) {
   Matrix result(matrix.rows, matrix.columns);
-  view(result) = view(matrix).partialPivLu().inverse();
+  if (matrix.rows <= kMaxExtendedTerms)
+    view(result) = view(matrix).partialPivLu().inverse();
+  else
+    view(result) = refinedInverse(view(matrix));
   return result;
 }
 

@@ -28,6 +28,13 @@ Matrix SparseMatrix::dense() const {
   return matrix;
 }
 
+Table SparseMatrix::rounded() const {
+  Table table(rows, columns);
+  for (const Entry &entry : entries)
+    table(entry.row, entry.column) = static_cast<double>(entry.value);
+  return table;
+}
+
 // A function of one eta is held as its values times the roots of the weights,
 // so that the rule's inner product is the plain one.
 
@@ -90,6 +97,7 @@ struct Function {
   std::vector<Product> terms;
   /// The sum of the terms' norms, beside which a coefficient may be noise.
   Real size = 0;
+  int uses = 1;
 };
 
 /// What remains of a function after the inner products in the first
@@ -182,8 +190,11 @@ static Rows expand(std::span<const Remainder> remainders, int direction,
 static size_t cost(const Rows &rows) {
   constexpr size_t kPerRow = 4;
   size_t sum = 0;
-  for (const auto &row : rows)
-    sum += kPerRow + row.size();
+  for (const auto &row : rows) {
+    sum += kPerRow;
+    for (const Coefficient &coefficient : row)
+      sum += coefficient.function->uses;
+  }
   return sum;
 }
 
@@ -277,7 +288,8 @@ static Rows simplexRows(const SimplexRule &rule,
 }
 
 std::vector<SparseMatrix>
-precise::project(const Rule &rule, std::span<const Evaluation> evaluations) {
+precise::project(const Rule &rule, std::span<const Evaluation> evaluations,
+                 std::span<const int> uses) {
   const SimplexRule *simplex =
       isProduct(rule) ? nullptr : findSimplexRule(rule.shape, rule.counts[0]);
   std::vector<SparseMatrix> matrices(evaluations.size());
@@ -290,6 +302,8 @@ precise::project(const Rule &rule, std::span<const Evaluation> evaluations) {
   }
   std::vector<Remainder> remainders(functions.size());
   for (size_t i = 0; i < functions.size(); ++i) {
+    if (!uses.empty())
+      functions[i].uses = uses[functions[i].evaluation];
     remainders[i].function = &functions[i];
     remainders[i].scales.fill(1);
   }

@@ -20,14 +20,16 @@ struct SparseMatrix {
   std::vector<Entry> entries;
 
   Matrix dense() const;
+  Table rounded() const;
 };
 
 /// For each evaluation, orthonormal modes by modes of its element's product
 /// basis. The rows are those that any evaluation needs, and at least one, in
 /// lexicographic order of their degrees (a, b, c); under a `Symmetric` rule, by
-/// total degree.
+/// total degree. `uses` is as for `toOrthonormalModes`.
 std::vector<SparseMatrix> project(const Rule &rule,
-                                  std::span<const Evaluation> evaluations);
+                                  std::span<const Evaluation> evaluations,
+                                  std::span<const int> uses = {});
 
 } // namespace nekc::precise
 

@@ -255,7 +255,9 @@ std::optional<Method> nir::bySumFactorization(const MatrixBlock &block) {
   };
   // The transposes end in the sweeps that the chains share, and are summed
   // first.
-  return Method{"sum factorisation", estimateCost(chains), build};
+  return Method{"sum factorisation",
+                estimateCost(llvm::to_vector_of<ArrayRef<Sweep>>(chains)),
+                build};
 }
 
 //===----------------------------------------------------------------------===//

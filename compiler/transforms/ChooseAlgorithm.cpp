@@ -10,6 +10,8 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <map>
+
 namespace nekc::nir {
 #define GEN_PASS_DEF_CHOOSEALGORITHM
 #include "transforms/Passes.h.inc"
@@ -38,16 +40,24 @@ static Chain pointChain(const Evaluation &evaluation, const Rule &rule) {
 }
 
 static int64_t estimateCost(const ModalForm &form, ArrayRef<Chain> chains) {
-  llvm::MapVector<Operation *, std::vector<Chain>> byFunction;
+  llvm::MapVector<Operation *, std::vector<size_t>> byFunction;
   int64_t cost = 0;
-  for (auto [value, chain] : llvm::zip_equal(form.values, chains)) {
+  for (Value value : form.values) {
+    size_t index = form.evaluationOf.at(value);
     Operation *function = value.getDefiningOp<EvaluateOp>();
-    byFunction[function ? function : *value.user_begin()].push_back(chain);
+    byFunction[function ? function : *value.user_begin()].push_back(index);
     // A few multiply-adds of the pointwise function for each value.
-    cost += int64_t{2} * llvm::product_of(chain.back().lines.resultShape);
+    cost +=
+        int64_t{2} * llvm::product_of(chains[index].back().lines.resultShape);
   }
+  // Components are alike.
+  std::map<std::vector<size_t>, int64_t> counts;
   for (const auto &[function, own] : byFunction)
-    cost += estimateCost(own);
+    ++counts[own];
+  for (const auto &[own, count] : counts)
+    cost += count * estimateCost(llvm::map_to_vector(own, [&](size_t index) {
+              return ArrayRef(chains[index]);
+            }));
   return cost;
 }
 
@@ -98,8 +108,8 @@ struct ChooseAlgorithmPass
           return pointChain(entry, form->rule);
         });
     int64_t points = estimateCost(*form, pointChains);
-    int64_t modes =
-        estimateCost(*form, toOrthonormalModes(form->rule, form->evaluations));
+    int64_t modes = estimateCost(
+        *form, toOrthonormalModes(form->rule, form->evaluations, form->uses));
     return {modes < points ? "modes" : "points",
             llvm::formatv("modes take about {0} instructions and points {1}",
                           modes, points)};

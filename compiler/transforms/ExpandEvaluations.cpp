@@ -47,10 +47,10 @@ static Value buildModalChain(ImplicitLocOpBuilder &builder,
 
 static void expandModes(PointwiseOp op, const ModalForm &form) {
   ImplicitLocOpBuilder builder(op.getLoc(), op);
-  std::vector<Chain> chains = toOrthonormalModes(form.rule, form.evaluations);
+  ArrayRef<Chain> chains =
+      toOrthonormalModes(form.rule, form.evaluations, form.uses);
   auto chainOf = [&](Value value) {
-    return ArrayRef(
-        chains[llvm::find(form.values, value) - form.values.begin()]);
+    return ArrayRef(chains[form.evaluationOf.at(value)]);
   };
   BlockType type = arrayType(blockType(op.getResult(0)),
                              chains.front().back().lines.resultShape);

@@ -57,24 +57,74 @@ static void halveButterfly(double &a, double &b) {
   std::tie(a, b) = std::pair(half(a + b), half(a - b));
 }
 
-static LinePlan planWith(Table matrix, const std::vector<int> &inputs,
-                         const std::vector<int> &outputs) {
-  for (int row : llvm::seq(matrix.rows))
-    if (row < outputs[row])
-      for (int column : llvm::seq(matrix.columns))
-        halveButterfly(matrix(row, column), matrix(outputs[row], column));
-
-  LinePlan plan = {inputs, outputs, {}};
-  for (int row : llvm::seq(matrix.rows)) {
-    std::vector<LinePlan::Term> &terms = plan.rows.emplace_back();
-    for (int column : llvm::seq(matrix.columns)) {
+/// Calls `visit(row, factors)` on each row of the matrix that stands between
+/// the butterflies.
+static void
+forEachRow(const Table &matrix, const std::vector<int> &inputs,
+           const std::vector<int> &outputs,
+           llvm::function_ref<void(int, llvm::ArrayRef<double>)> visit) {
+  std::vector<double> own, other;
+  auto read = [&](int row, std::vector<double> &factors) {
+    auto start = matrix.values.begin() + int64_t{row} * matrix.columns;
+    factors.assign(start, start + matrix.columns);
+  };
+  auto finish = [&](int row, std::vector<double> &factors) {
+    for (int column : llvm::seq(matrix.columns))
       if (column < inputs[column])
-        halveButterfly(matrix(row, column), matrix(row, inputs[column]));
-      if (matrix(row, column) != 0)
-        terms.push_back({column, matrix(row, column)});
+        halveButterfly(factors[column], factors[inputs[column]]);
+    visit(row, factors);
+  };
+  for (int row : llvm::seq(matrix.rows)) {
+    if (outputs[row] < row)
+      continue;
+    read(row, own);
+    if (row < outputs[row]) {
+      read(outputs[row], other);
+      for (int column : llvm::seq(matrix.columns))
+        halveButterfly(own[column], other[column]);
+      finish(outputs[row], other);
     }
+    finish(row, own);
   }
+}
+
+static LinePlan planWith(const Table &matrix, const std::vector<int> &inputs,
+                         const std::vector<int> &outputs) {
+  LinePlan plan = {inputs, outputs, {}};
+  plan.rows.resize(matrix.rows);
+  forEachRow(matrix, inputs, outputs,
+             [&](int row, llvm::ArrayRef<double> factors) {
+               for (auto [column, factor] : llvm::enumerate(factors))
+                 if (factor != 0)
+                   plan.rows[row].push_back({static_cast<int>(column), factor});
+             });
   return plan;
+}
+
+namespace {
+
+/// A plan's partners and its instructions, without the cost of its terms.
+struct Pairing {
+  std::vector<int> inputs, outputs;
+  int64_t instructions = std::numeric_limits<int64_t>::max();
+};
+
+} // namespace
+
+static Pairing bestPairing(const Table &matrix) {
+  Pairing best;
+  for (const std::vector<int> &outputs : pairings(matrix.rows))
+    for (const std::vector<int> &inputs : pairings(matrix.columns)) {
+      int64_t count = countButterflies(inputs) + countButterflies(outputs);
+      forEachRow(matrix, inputs, outputs,
+                 [&](int, llvm::ArrayRef<double> factors) {
+                   count += matrix.columns - llvm::count(factors, 0.0) -
+                            llvm::is_contained(factors, 1.0);
+                 });
+      if (count < best.instructions)
+        best = {inputs, outputs, count};
+    }
+  return best;
 }
 
 LinePlan nekc::planWithoutButterflies(const Table &matrix) {
@@ -83,17 +133,8 @@ LinePlan nekc::planWithoutButterflies(const Table &matrix) {
 }
 
 LinePlan nekc::planLine(const Table &matrix) {
-  LinePlan best;
-  int64_t fewest = std::numeric_limits<int64_t>::max();
-  for (const std::vector<int> &outputs : pairings(matrix.rows))
-    for (const std::vector<int> &inputs : pairings(matrix.columns)) {
-      LinePlan plan = planWith(matrix, inputs, outputs);
-      if (plan.instructions() < fewest) {
-        fewest = plan.instructions();
-        best = std::move(plan);
-      }
-    }
-  return best;
+  Pairing best = bestPairing(matrix);
+  return planWith(matrix, best.inputs, best.outputs);
 }
 
 Table nekc::submatrix(const Table &table, llvm::ArrayRef<int> columns,
@@ -112,15 +153,15 @@ int64_t nekc::estimateCost(const Sweep &sweep) {
   int64_t results = llvm::product_of(sweep.lines.resultShape);
   int64_t cost = results;
   if (sweep.lines.groups.empty())
-    cost += results / sweep.table.rows * planLine(sweep.table).instructions();
+    cost += results / sweep.table.rows * bestPairing(sweep.table).instructions;
   for (const LineGroup &group : sweep.lines.groups)
     cost +=
         group.count *
-        planLine(submatrix(sweep.table, group.columns, false)).instructions();
+        bestPairing(submatrix(sweep.table, group.columns, false)).instructions;
   return cost;
 }
 
-int64_t nekc::estimateCost(const std::vector<Chain> &chains) {
+int64_t nekc::estimateCost(llvm::ArrayRef<llvm::ArrayRef<Sweep>> chains) {
   std::vector<llvm::ArrayRef<Sweep>> counted;
   int64_t cost = 0;
   for (llvm::ArrayRef<Sweep> chain : chains)
@@ -134,27 +175,54 @@ int64_t nekc::estimateCost(const std::vector<Chain> &chains) {
   return cost;
 }
 
+namespace {
+
+struct RowPattern {
+  int row = 0;
+  llvm::BitVector nonzeros;
+  int64_t count = 0;
+};
+
+} // namespace
+
+/// The fullest of the rows that add the fewest columns to those `taken`.
+static size_t bestFit(llvm::ArrayRef<RowPattern> rows,
+                      const llvm::BitVector &taken) {
+  size_t best = 0;
+  int64_t lowest = std::numeric_limits<int64_t>::max();
+  llvm::BitVector added;
+  for (auto [index, pattern] : llvm::enumerate(rows)) {
+    if (-pattern.count >= lowest)
+      continue;
+    added = pattern.nonzeros;
+    added.reset(taken);
+    if (int64_t score = 4 * int64_t{added.count()} - pattern.count;
+        score < lowest)
+      std::tie(best, lowest) = std::pair(index, score);
+  }
+  return best;
+}
+
 std::vector<int> nekc::clusterRows(const Table &matrix, int height) {
-  std::vector<std::pair<int, llvm::BitVector>> left;
+  std::vector<RowPattern> left;
   for (int row : llvm::seq(matrix.rows)) {
-    llvm::BitVector &pattern = left.emplace_back(row, matrix.columns).second;
+    llvm::BitVector nonzeros(matrix.columns);
     for (int column : llvm::seq(matrix.columns))
-      pattern[column] = matrix(row, column) != 0;
+      nonzeros[column] = matrix(row, column) != 0;
+    left.push_back({row, nonzeros, nonzeros.count()});
   }
   std::vector<int> order;
-  llvm::BitVector taken, added;
+  llvm::BitVector taken;
   while (!left.empty()) {
     // The fullest row starts a block, and the fullest that fit best join it.
     bool starts = order.size() % height == 0;
-    auto next = std::ranges::min_element(left, {}, [&](const auto &entry) {
-      added = entry.second;
-      added.reset(taken);
-      return (starts ? 0 : 4 * int64_t{added.count()}) - entry.second.count();
-    });
+    auto next =
+        starts ? std::ranges::max_element(left, {}, &RowPattern::count)
+               : left.begin() + static_cast<ptrdiff_t>(bestFit(left, taken));
     if (starts)
       taken.clear();
-    taken |= next->second;
-    order.push_back(next->first);
+    taken |= next->nonzeros;
+    order.push_back(next->row);
     left.erase(next);
   }
   return order;

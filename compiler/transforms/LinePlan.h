@@ -45,7 +45,7 @@ std::vector<int> clusterRows(const Table &matrix, int height);
 int64_t estimateCost(const Sweep &sweep);
 
 /// Of chains from one input, which share the sweeps that they begin with.
-int64_t estimateCost(const std::vector<Chain> &chains);
+int64_t estimateCost(llvm::ArrayRef<llvm::ArrayRef<Sweep>> chains);
 
 } // namespace nekc
 

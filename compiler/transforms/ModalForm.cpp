@@ -14,6 +14,19 @@ static Evaluation evaluationOf(FormOp op, unsigned index) {
           op.getCollocated()};
 }
 
+static void addValue(ModalForm &form, Value value,
+                     const Evaluation &evaluation) {
+  size_t index =
+      llvm::find(form.evaluations, evaluation) - form.evaluations.begin();
+  if (index == form.evaluations.size()) {
+    form.evaluations.push_back(evaluation);
+    form.uses.push_back(0);
+  }
+  ++form.uses[index];
+  form.values.push_back(value);
+  form.evaluationOf[value] = index;
+}
+
 /// Finds what each result is tested against, if they do nothing else.
 static bool matchResults(PointwiseOp op, ModalForm &form) {
   for (Value result : op.getOutputs()) {
@@ -24,9 +37,8 @@ static bool matchResults(PointwiseOp op, ModalForm &form) {
           return other.getDefiningOp() != op;
         }))
       return false;
-    form.values.push_back(result);
-    form.evaluations.push_back(
-        evaluationOf(user, result.use_begin()->getOperandNumber()));
+    addValue(form, result,
+             evaluationOf(user, result.use_begin()->getOperandNumber()));
   }
   return true;
 }
@@ -79,9 +91,8 @@ std::optional<ModalForm> nir::matchModalForm(PointwiseOp op,
   ModalForm form;
   for (Value input : op.getInputs()) {
     if (auto evaluate = input.getDefiningOp<EvaluateOp>()) {
-      form.values.push_back(input);
-      form.evaluations.push_back(
-          evaluationOf(evaluate, cast<OpResult>(input).getResultNumber()));
+      addValue(form, input,
+               evaluationOf(evaluate, cast<OpResult>(input).getResultNumber()));
     } else if (variesByPoint(input) && !isWeights(input)) {
       return refuse("its coefficients vary within an element");
     }

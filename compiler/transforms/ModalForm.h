@@ -14,8 +14,10 @@ struct ModalForm {
   Rule rule;
   /// The operands that are evaluations, then all results.
   llvm::SmallVector<mlir::Value> values;
-  /// What each of those holds, or is tested against.
+  /// What those hold or are tested against, each once, and how many do.
   std::vector<Evaluation> evaluations;
+  std::vector<int> uses;
+  llvm::DenseMap<mlir::Value, size_t> evaluationOf;
   llvm::SmallVector<mlir::Value> weights;
 };
 

@@ -75,6 +75,18 @@ TEST(Evaluation, ChainsAndTablesMatchPlainEvaluation) {
   }
 }
 
+TEST(Evaluation, TablesOfLargeElementsMatchPlainEvaluation) {
+  for (auto [shape, degree] : {std::pair(Shape::Tet, 14), {Shape::Pyr, 11}}) {
+    Element element = elementOf(shape, Family::Lagrange, degree);
+    Rule rule = gaussRule(shape, {6, 8, 4});
+    Values dofs = randomValues(dofCount(element));
+    for (int direction : {kValue, 0, 1, 2})
+      EXPECT_TRUE(near(times(tabulate({element, direction}, rule), dofs),
+                       atPoints({element, direction}, rule, dofs), 1e-12))
+          << describe(element) << ", direction " << direction;
+  }
+}
+
 TEST(Evaluation, SweepsAlongEachAxisBetweenArrays) {
   Element element = {Shape::Hex, Family::Lagrange, {3, 2, 4}};
   for (int direction : directionsOn(Shape::Hex)) {
