@@ -1,5 +1,7 @@
 // Turns each loop over elements into a loop over SIMD batches.
 
+#include "cpu/Attributes.h"
+#include "cpu/ComponentLoop.h"
 #include "cpu/Passes.h"
 #include "cpu/Transfer.h"
 #include "dialect/Choice.h"
@@ -26,6 +28,8 @@ using namespace nekc::schedule;
 static constexpr int64_t kPrefetchLead = 1000;
 /// The components that one loop gathers. Their addresses stay in registers.
 static constexpr size_t kMaxGathered = 6;
+/// A kernel that moves more components in all has `kManyComponents`.
+static constexpr size_t kMaxUsualRecords = 96;
 /// Strides that are a multiple of this crowd into a few sets of the cache.
 static constexpr int64_t kCrowdingBytes = 1024;
 /// A hand-written function has no scratch argument. It takes more from the
@@ -129,7 +133,12 @@ private:
     std::vector<Transfer> inputs, outputs;
     SmallVector<Prefetcher::Stream> streams;
     int64_t moving = 0;
-    for (auto [record, buffer] : llvm::zip(loop.records, scratch.buffers)) {
+    for (auto [position, record] : llvm::enumerate(loop.records)) {
+      Scratch::Buffer &buffer = scratch.buffers[position];
+      if (isLooped(position)) {
+        buffer.view.scalar = record.scalar;
+        continue;
+      }
       Transfer &transfer = (record.isLoaded() ? inputs : outputs)
                                .emplace_back(builder, batch, record, arguments,
                                              buffer.view.pointer);
@@ -149,10 +158,25 @@ private:
       Transfer::load(rest.take_front(count), prefetcher);
       rest = rest.drop_front(count);
     }
+    emitComponentLoops(batch, memory, /*areLoads=*/true);
     emitSchedule({builder, arguments, prefetcher, loop.plans, scratch, plain},
                  schedule);
     for (Transfer &transfer : outputs)
       transfer.store(prefetcher);
+    emitComponentLoops(batch, memory, /*areLoads=*/false);
+  }
+
+  bool isLooped(size_t record) const {
+    return llvm::any_of(componentLoops, [&](const ComponentLoop &components) {
+      return llvm::binary_search(components.positions,
+                                 static_cast<int>(record));
+    });
+  }
+
+  void emitComponentLoops(const Batch &batch, Value memory, bool areLoads) {
+    for (const ComponentLoop &components : componentLoops)
+      if (components.first->isLoaded() == areLoads)
+        components.emit(builder, batch, arguments, scratch.buffers, memory);
   }
 
   ElementLoop &loop;
@@ -162,6 +186,8 @@ private:
   int64_t entryBytes, entriesPerLine;
   Schedule schedule;
   Scratch scratch;
+  std::vector<ComponentLoop> componentLoops =
+      ComponentLoop::findAll(loop.records);
 };
 
 /// The arguments of a `nek_kernel_function` that its loops need.
@@ -284,6 +310,9 @@ struct LowerToLoopsPass : cpu::impl::LowerToLoopsBase<LowerToLoopsPass> {
         if (bytesOf(record.scalar) > bytesOf(precision.arithmetic))
           return op.emitOpError(
               "in f32 cannot read f64; split its set-up off first");
+      if (loop->records.size() > kMaxUsualRecords)
+        function->setAttr("passthrough",
+                          builder.getStrArrayAttr({kManyComponents}));
       LoopLowering(*loop, builder, arguments, isPlain)
           .run(info, kernel.scratch);
     }

@@ -25,15 +25,18 @@ static int64_t chunkOf(const Record &record) {
 }
 
 Transfer::Transfer(LaneBuilder &builder, const Batch &batch,
-                   const Record &record, Arguments &arguments, Value staging)
+                   const Record &record, Arguments &arguments, Value staging,
+                   Value component)
     : builder(builder), batch(batch), record(record), arguments(arguments),
-      array(arguments.arrayOf(record)), scalar(record.scalar),
-      order(record.access.getOrder()), size(record.access.getArraySize()),
+      componentIndex(component), array(arguments.arrayOf(record, component)),
+      scalar(record.scalar), order(record.access.getOrder()),
+      size(record.access.getArraySize()),
       interleave(record.access.getInterleave() ? record.access.getInterleave()
                                                : builder.width()),
       chunk(std::min<int64_t>(chunkOf(record), builder.width())),
       staging(staging), base(staging) {
-  if (interleave != builder.width() || order || (array.map && !array.isMapped))
+  if (component || interleave != builder.width() || order ||
+      (array.map && !array.isMapped))
     return;
   Value isDirect = batch.isFull;
   for (Value obstacle : {array.isMapped, array.adds})
@@ -109,7 +112,7 @@ Transfer::Lanes Transfer::recordsOfLanes() {
 }
 
 void Transfer::start(Prefetcher &pacer) {
-  array = arguments.arrayOf(record);
+  array = arguments.arrayOf(record, componentIndex);
   prefetcher = &pacer;
   share = pacer.reserve(instructions());
 }

@@ -24,9 +24,11 @@ struct Batch {
 /// Moves a batch's records, which are `[entry][lane]` on the kernel's side.
 class Transfer {
 public:
+  /// A `component` that is known only at run time stands in for the record's
+  /// own, and is always staged.
   Transfer(schedule::LaneBuilder &builder, const Batch &batch,
            const schedule::Record &record, schedule::Arguments &arguments,
-           mlir::Value staging);
+           mlir::Value staging, mlir::Value component = {});
 
   /// Where the kernel finds the records: in the array itself if it is laid out
   /// as the lanes are, and otherwise in `staging`.
@@ -112,6 +114,7 @@ private:
   const Batch &batch;
   const schedule::Record &record;
   schedule::Arguments &arguments;
+  Value componentIndex;
   Prefetcher *prefetcher = nullptr;
   Prefetcher::Share share;
   schedule::Array array;

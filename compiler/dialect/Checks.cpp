@@ -65,12 +65,17 @@ int64_t nir::fieldCount(Type type) {
   return block ? block.getFieldCount() : 1;
 }
 
-LogicalResult nir::verifySameFields(Operation *op, Type a, Type b) {
+static LogicalResult verifyFieldCounts(Operation *op, Type a, Type b) {
   if (isa<BlockType>(a) != isa<BlockType>(b))
     return op->emitOpError("mixes blocks and tensors");
   if (fieldCount(a) != fieldCount(b))
     return op->emitOpError("has blocks that differ in their number of fields");
-  return verifySameElements(op);
+  return success();
+}
+
+LogicalResult nir::verifySameFields(Operation *op, Type a, Type b) {
+  return failure(failed(verifyFieldCounts(op, a, b)) ||
+                 failed(verifySameElements(op)));
 }
 
 LogicalResult nir::verifyLike(Operation *op, Type type, ValueRange values) {
@@ -78,10 +83,10 @@ LogicalResult nir::verifyLike(Operation *op, Type type, ValueRange values) {
     if (entryShape(value.getType()) != entryShape(type))
       return op->emitOpError("expects the extents of ")
              << type << ", not " << value.getType();
-    if (failed(verifySameFields(op, type, value.getType())))
+    if (failed(verifyFieldCounts(op, type, value.getType())))
       return failure();
   }
-  return success();
+  return values.empty() ? success() : verifySameElements(op);
 }
 
 LogicalResult nir::verifyCount(Operation *op, StringRef what, size_t count,

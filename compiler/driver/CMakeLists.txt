@@ -36,6 +36,8 @@ nekc_library(nekc-driver
   OutputFiles.cpp
   Ptx.cpp
   RegisterUse.cpp
+  RotateLoops.cpp
+  SplitBlocks.cpp
   Symmetry.cpp
   Targets.cpp
   Toolkit.cpp

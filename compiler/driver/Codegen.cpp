@@ -2,9 +2,11 @@
 
 #include "driver/Codegen.h"
 
+#include "cpu/Attributes.h"
 #include "driver/Machine.h"
 #include "driver/MergeObjects.h"
 #include "driver/Parallel.h"
+#include "driver/SplitBlocks.h"
 #include "driver/VectorMath.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -23,8 +25,8 @@ namespace nekc {
 /// Kernels arrive vectorised, unrolled and scheduled. LLVM's usual pipeline
 /// would take several times as long, and undo some of that.
 static constexpr StringLiteral kPasses =
-    "globaldce,function(sroa,early-cse,simplifycfg,loop-mssa(loop-rotate,licm),"
-    "simplifycfg)";
+    "globaldce,function(sroa,early-cse,simplifycfg,"
+    "loop-mssa(rotate-loops,licm),simplifycfg)";
 
 namespace {
 
@@ -36,6 +38,14 @@ struct WithoutIdlePasses : OptPassGate {
   bool shouldRunPass(StringRef pass, StringRef) const override {
     return pass != "Loop Strength Reduction" &&
            pass != "Post RA top-down list latency scheduler";
+  }
+};
+
+/// For each repeat that it removes, machine CSE visits all uses of a register.
+struct ForLongKernels : WithoutIdlePasses {
+  bool shouldRunPass(StringRef pass, StringRef code) const override {
+    return pass != "machine-cse" &&
+           WithoutIdlePasses::shouldRunPass(pass, code);
   }
 };
 
@@ -73,8 +83,15 @@ static void optimize(Module &module, const Cpu &cpu, TargetMachine &machine) {
 
 static std::string emitMachineCode(Module &module, TargetMachine &machine,
                                    CodeGenFileType type) {
-  static WithoutIdlePasses gate;
-  module.getContext().setOptPassGate(gate);
+  static WithoutIdlePasses usualGate;
+  static ForLongKernels longGate;
+  bool isLong = false;
+  for (llvm::Function &function : module)
+    if (function.hasFnAttribute(cpu::kManyComponents)) {
+      splitLongBlocks(function);
+      isLong = true;
+    }
+  module.getContext().setOptPassGate(isLong ? longGate : usualGate);
   return emitCode(module, machine, type);
 }
 

@@ -2,6 +2,8 @@
 
 #include "driver/Machine.h"
 
+#include "driver/RotateLoops.h"
+
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -35,6 +37,14 @@ void runPasses(Module &module, TargetMachine &machine, StringRef pipeline) {
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  builder.registerPipelineParsingCallback(
+      [](StringRef name, LoopPassManager &passes,
+         ArrayRef<PassBuilder::PipelineElement>) {
+        if (name != "rotate-loops")
+          return false;
+        passes.addPass(RotateLoopsPass());
+        return true;
+      });
 
   ModulePassManager passes;
   cantFail(builder.parsePassPipeline(passes, pipeline));

@@ -59,14 +59,17 @@ Value schedule::firstBatch(LaneBuilder &builder, Value begin, Value end,
                         end);
 }
 
-Value Arguments::componentOf(const Record &record, Type item, Member pointer,
-                             Member stride) {
-  return builder.advance(member(record.memory, pointer), item,
-                         builder.times(member(record.memory, stride),
-                                       record.access.getComponent()));
+Value Arguments::componentOf(const Record &record, Value component, Type item,
+                             Member pointer, Member stride) {
+  Value start = member(record.memory, pointer);
+  Value step = member(record.memory, stride);
+  return builder.advance(
+      start, item,
+      component ? arith::MulIOp::create(builder, step, component)
+                : builder.times(step, record.access.getComponent()));
 }
 
-Array Arguments::arrayOf(const Record &record) {
+Array Arguments::arrayOf(const Record &record, Value component) {
   nir::AccessAttr access = record.access;
   Array array;
   if (isa<MemRefType>(record.memory.getType())) {
@@ -78,7 +81,8 @@ Array Arguments::arrayOf(const Record &record) {
                                                  access.getRecord()));
     return array;
   }
-  array.data = componentOf(record, record.scalar, Member::Data, Member::Stride);
+  array.data = componentOf(record, component, record.scalar, Member::Data,
+                           Member::Stride);
   if (access.getMappable())
     array.map = member(record.memory, Member::Map);
   if (array.map && !holdsTraces(record.memory)) {
@@ -90,12 +94,12 @@ Array Arguments::arrayOf(const Record &record) {
     };
     array.hasOverflow = has(Member::Overflow);
     array.hasSigns = has(Member::Signs);
-    array.overflow = [this, &record] {
-      return componentOf(record, record.scalar, Member::Overflow,
+    array.overflow = [this, &record, component] {
+      return componentOf(record, component, record.scalar, Member::Overflow,
                          Member::OverflowStride);
     };
-    array.signs = [this, &record] {
-      return componentOf(record, builder.getI8Type(), Member::Signs,
+    array.signs = [this, &record, component] {
+      return componentOf(record, component, builder.getI8Type(), Member::Signs,
                          Member::SignsStride);
     };
   }

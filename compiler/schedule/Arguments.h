@@ -44,15 +44,16 @@ public:
   Arguments(LaneBuilder &builder, mlir::FloatType data, Reader reader)
       : builder(builder), data(data), reader(std::move(reader)) {}
 
-  Array arrayOf(const Record &record);
+  /// A `component` stands in for the record's own.
+  Array arrayOf(const Record &record, mlir::Value component = {});
 
   /// A number from outside the loop, in every lane.
   mlir::Value uniform(mlir::Value scalar);
 
 private:
   /// The record's component of the array that `pointer` and `stride` give.
-  mlir::Value componentOf(const Record &record, mlir::Type item, Member pointer,
-                          Member stride);
+  mlir::Value componentOf(const Record &record, mlir::Value component,
+                          mlir::Type item, Member pointer, Member stride);
 
   mlir::Value member(mlir::Value array, Member which) {
     return reader(mlir::cast<mlir::BlockArgument>(array).getArgNumber(), which);

@@ -2,6 +2,8 @@
 
 #include "dialect/Pointwise.h"
 
+#include <set>
+
 using namespace mlir;
 using namespace nekc;
 using namespace nekc::schedule;
@@ -17,6 +19,8 @@ static constexpr int64_t kMaxInlinedPointwise = 48;
 
 /// Four rows of each, their inputs and a factor fill sixteen registers.
 static constexpr size_t kMaxSiblings = 3;
+/// Among so many siblings or more, the next step is a full one.
+static constexpr size_t kEvenlyShared = kMaxSiblings * kMaxSiblings;
 
 using Ops = ArrayRef<Operation *>;
 
@@ -29,43 +33,94 @@ static std::optional<uint32_t> sweptAxis(Operation *op) {
   return sweep ? sweep.getAxis() : std::nullopt;
 }
 
+/// The table, lines, input, initial value and result of a sweep.
+using Kin = std::tuple<Value, Attribute, Type, Type, Type>;
+
+static Kin kinOf(SweepOp op) {
+  return {op.getTable(), op->getAttrDictionary(), op.getInput().getType(),
+          op.getInit() ? op.getInit().getType() : Type(), op.getType()};
+}
+
 /// Whether two sweeps loop over one table in the same way, as those of a
 /// function's components do.
 static bool areSiblings(Operation *a, Operation *b, SweepPlans &plans) {
-  auto first = dyn_cast_if_present<SweepOp>(a), second = dyn_cast<SweepOp>(b);
-  return first && second && first.getTable() == second.getTable() &&
-         a->getOperandTypes() == b->getOperandTypes() &&
-         first.getType() == second.getType() &&
-         a->getAttrDictionary() == b->getAttrDictionary() &&
-         plans[first].isLarge() && plans[second].isLarge();
+  auto first = cast<SweepOp>(a), second = cast<SweepOp>(b);
+  return kinOf(first) == kinOf(second) && plans[first].isLarge() &&
+         plans[second].isLarge();
 }
 
-/// Of the operations that are ready, takes a sibling of the last sweep; or one
-/// along its axis, so that they share a line; or else the first. A large sweep
-/// waits, so that its siblings get ready.
+namespace {
+
+/// The operations whose operands are all there, by their positions.
+class ReadyOps {
+public:
+  ReadyOps(Ops ops, SweepPlans &plans) : ops(ops), plans(plans) {}
+
+  void add(size_t position) {
+    for (Queue *queue : queuesOf(ops[position]))
+      queue->insert(position);
+  }
+
+  /// A sibling of the last sweep; or a sweep along its axis, so that they share
+  /// a line; or else the first. A large sweep waits, so that its siblings get
+  /// ready.
+  size_t take(SweepOp last) {
+    Queue none;
+    const std::array preferred = {
+        last && plans[last].isLarge() ? &siblings[kinOf(last)] : &none,
+        &alongAxis[last ? last.getAxis() : std::nullopt], &small, &large};
+    const size_t position =
+        *(*std::ranges::find_if_not(preferred, &Queue::empty))->begin();
+    for (Queue *queue : queuesOf(ops[position]))
+      queue->erase(position);
+    return position;
+  }
+
+private:
+  using Queue = std::set<size_t>;
+
+  SmallVector<Queue *, 2> queuesOf(Operation *op) {
+    auto sweep = dyn_cast<SweepOp>(op);
+    if (!sweep)
+      return {&small};
+    if (plans[sweep].isLarge())
+      return {&large, &siblings[kinOf(sweep)]};
+    return {&small, &alongAxis[sweep.getAxis()]};
+  }
+
+  Ops ops;
+  SweepPlans &plans;
+  Queue small, large;
+  std::map<std::optional<uint32_t>, Queue> alongAxis;
+  DenseMap<Kin, Queue> siblings;
+};
+
+} // namespace
+
 static SmallVector<Operation *> orderByAxis(Ops ops, SweepPlans &plans) {
-  SmallVector<Operation *> waiting(ops), ordered;
-  DenseSet<Operation *> pending(llvm::from_range, ops);
-  Operation *last = nullptr;
-  while (!waiting.empty()) {
-    auto rank = [&](Operation *op) {
-      if (llvm::any_of(op->getOperands(), [&](Value operand) {
-            return pending.contains(operand.getDefiningOp());
-          }))
-        return 4;
-      if (auto sweep = dyn_cast<SweepOp>(op); sweep && plans[sweep].isLarge())
-        return areSiblings(last, op, plans) ? 0 : 3;
-      return isa<SweepOp>(op) &&
-                     sweptAxis(op) == (last ? sweptAxis(last) : std::nullopt)
-                 ? 1
-                 : 2;
-    };
-    auto *next = std::ranges::min_element(waiting, {}, rank);
-    if (isa<SweepOp>(*next))
-      last = *next;
-    ordered.push_back(*next);
-    pending.erase(*next);
-    waiting.erase(next);
+  DenseMap<Operation *, size_t> positions;
+  for (auto [position, op] : llvm::enumerate(ops))
+    positions[op] = position;
+  ReadyOps ready(ops, plans);
+  SmallVector<int64_t> missing;
+  for (auto [position, op] : llvm::enumerate(ops)) {
+    missing.push_back(llvm::count_if(op->getOperands(), [&](Value operand) {
+      return positions.contains(operand.getDefiningOp());
+    }));
+    if (missing.back() == 0)
+      ready.add(position);
+  }
+
+  SmallVector<Operation *> ordered;
+  SweepOp last;
+  while (ordered.size() < ops.size()) {
+    Operation *next = ordered.emplace_back(ops[ready.take(last)]);
+    if (auto sweep = dyn_cast<SweepOp>(next))
+      last = sweep;
+    for (Operation *user : next->getUsers())
+      if (auto found = positions.find(user);
+          found != positions.end() && --missing[found->second] == 0)
+        ready.add(found->second);
   }
   return ordered;
 }
@@ -193,7 +248,8 @@ private:
   void addWithOwnLoops(Ops ops) {
     while (!ops.empty()) {
       size_t count = 1;
-      while (count < ops.size() && areSiblings(ops[0], ops[count], plans) &&
+      while (count < std::min(ops.size(), kEvenlyShared) &&
+             areSiblings(ops[0], ops[count], plans) &&
              llvm::none_of(
                  ops[count]->getOperands(),
                  [&](Value operand) {

@@ -116,13 +116,15 @@ SmallVector<int64_t> Scratch::stridesFor(Value tensor, size_t depth) const {
 
 /// A tensor can take the place of one that dies as it is written, if every loop
 /// around both touches the same entries of each.
-bool Scratch::canOverwrite(Value old, Value tensor,
+bool Scratch::canOverwrite(const Tenant &previous, const Tenant &next,
                            const Placement &wanted) const {
+  const Lifetime &before = previous.life, &after = next.life;
+  if (before.depth != after.depth || before.lastStep < after.firstStep)
+    return false;
+  Value old = previous.tensor, tensor = next.tensor;
   size_t step = stepOf.at(tensor.getDefiningOp());
-  Lifetime before = lifetimeOf(old), after = lifetimeOf(tensor);
-  if (schedule.steps[step].hasOwnLoops || before.depth != after.depth ||
+  if (before.lastUse > step || schedule.steps[step].hasOwnLoops ||
       placements.at(old).strides != wanted.strides ||
-      before.lastStep < after.firstStep || before.lastUse > step ||
       old.getParentBlock() != tensor.getParentBlock() ||
       llvm::any_of(old.getUsers(), [&](Operation *user) {
         return user->getBlock() != old.getParentBlock();
@@ -142,19 +144,19 @@ void Scratch::place(Value tensor) {
   int64_t size = extentOf(tensor, placement.strides);
 
   // The latest tenant's lines are the likeliest to be in the cache.
-  auto previous = llvm::find_if(llvm::reverse(tenants), [&](Value old) {
-    return canOverwrite(old, tensor, placement);
+  auto previous = llvm::find_if(llvm::reverse(tenants), [&](const Tenant &old) {
+    return canOverwrite(old, {tensor, life}, placement);
   });
   if (previous == tenants.rend()) {
     buffers.push_back({size, life.firstStep, life.lastStep});
   } else {
-    placement.buffer = placements.at(*previous).buffer;
+    placement.buffer = placements.at(previous->tensor).buffer;
     Buffer &buffer = buffers[placement.buffer];
     buffer.size = std::max(buffer.size, size);
     buffer.lastStep = std::max(buffer.lastStep, life.lastStep);
     tenants.erase(std::prev(previous.base()));
   }
-  tenants.push_back(tensor);
+  tenants.push_back({tensor, life});
   placements[tensor] = placement;
 }
 

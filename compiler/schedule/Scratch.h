@@ -79,6 +79,12 @@ private:
     size_t lastUse = 0;
   };
 
+  /// A tensor, with its lifetime.
+  struct Tenant {
+    mlir::Value tensor;
+    Lifetime life;
+  };
+
   /// All but those that get it in registers.
   Users usersInMemory(mlir::Value tensor) const;
   Lifetime lifetimeOf(mlir::Value tensor) const;
@@ -86,7 +92,7 @@ private:
   /// One buffer holds a state before, during and after its iteration.
   void placeState(mlir::OpOperand &state);
   llvm::SmallVector<int64_t> stridesFor(mlir::Value tensor, size_t depth) const;
-  bool canOverwrite(mlir::Value old, mlir::Value tensor,
+  bool canOverwrite(const Tenant &previous, const Tenant &next,
                     const Placement &wanted) const;
   bool isAddressedFlat(mlir::Value tensor) const;
 
@@ -95,7 +101,7 @@ private:
   llvm::DenseMap<mlir::Operation *, size_t> stepOf;
   llvm::DenseMap<mlir::Value, Placement> placements;
   /// The last tensor to enter each buffer that may be reused in place.
-  llvm::SmallVector<mlir::Value> tenants;
+  llvm::SmallVector<Tenant> tenants;
   llvm::SmallVector<size_t> rareBuffers;
 };
 

@@ -25,12 +25,14 @@ public:
   StraightLine(const StepContext &context, const Schedule::Step &step,
                ArrayRef<Value> loopIndices)
       : context(context), builder(context.builder), ops(step.ops),
-        carriedIn(step.carriedIn), loopIndices(loopIndices) {
+        local(llvm::from_range, ops), carriedIn(step.carriedIn),
+        loopIndices(loopIndices) {
     for (Operation *op : ops)
       for (Value operand : op->getOperands())
-        if (!isLocal(operand) && context.scratch.find(operand) &&
+        if (const Scratch::Placement *placement = context.scratch.find(operand);
+            placement && !isLocal(operand) &&
             !llvm::is_contained(carriedIn, operand))
-          incoming.insert(operand);
+          incoming[placement->buffer].insert(operand);
   }
 
   void emit() {
@@ -51,7 +53,7 @@ private:
   };
 
   bool isLocal(Value tensor) const {
-    return llvm::is_contained(ops, tensor.getDefiningOp());
+    return local.contains(tensor.getDefiningOp());
   }
 
   Value loopIndex(size_t axis) const {
@@ -136,10 +138,10 @@ private:
     if (!placement)
       return;
     // Rescue what the store overwrites: it may yet be needed.
-    for (Value old : incoming)
-      if (context.scratch.find(old)->buffer == placement->buffer &&
-          llvm::equal(index, stateOf(old).shape, std::less<>()))
-        get(old, index);
+    if (auto found = incoming.find(placement->buffer); found != incoming.end())
+      for (Value old : found->second)
+        if (llvm::equal(index, stateOf(old).shape, std::less<>()))
+          get(old, index);
     builder.write(entry, address(tensor, index));
   }
 
@@ -156,7 +158,7 @@ private:
 
   LineEmitter &lineFor(SweepOp op, const Group &group, int64_t id,
                        LineEmitter::Source input, LineEmitter::Source init) {
-    std::unique_ptr<LineEmitter> &line = lines[{&group, id}];
+    std::unique_ptr<LineEmitter> &line = lines[{op, &group, id}];
     if (!line)
       line = std::make_unique<LineEmitter>(builder, context.pacer,
                                            context.plans[op], group,
@@ -224,11 +226,13 @@ private:
   const StepContext &context;
   LaneBuilder &builder;
   ArrayRef<Operation *> ops;
+  DenseSet<Operation *> local;
   ArrayRef<Value> carriedIn, loopIndices;
-  /// The tensors that are read from memory.
-  llvm::SetVector<Value> incoming;
+  /// The tensors that are read from memory, by buffer.
+  DenseMap<size_t, llvm::SetVector<Value>> incoming;
   DenseMap<Value, std::unique_ptr<State>> states;
-  DenseMap<std::pair<const Group *, int64_t>, std::unique_ptr<LineEmitter>>
+  DenseMap<std::tuple<Operation *, const Group *, int64_t>,
+           std::unique_ptr<LineEmitter>>
       lines;
 };
 

@@ -94,11 +94,10 @@ static std::vector<std::vector<int>> clustersOf(const LinePlan &plan) {
   return clusters;
 }
 
-SweepPlan::SweepPlan(nir::SweepOp op)
-    : table(op.getTable()), transposed(op.getTransposed()),
-      groups(groupsOf(op)) {
-  std::optional<Table> numbers = nir::getConstantTable(table);
-  isConstant = numbers.has_value();
+static std::vector<Group> planGroups(nir::SweepOp op,
+                                     const std::optional<Table> &numbers) {
+  const bool transposed = op.getTransposed();
+  std::vector<Group> groups = groupsOf(op);
   for (Group &group : groups) {
     if (transposed) {
       std::swap(group.in, group.out);
@@ -116,20 +115,23 @@ SweepPlan::SweepPlan(nir::SweepOp op)
     llvm::fill(group.matrix.values, 1);
     group.plan = planWithoutButterflies(group.matrix);
   }
+  return groups;
 }
 
-int64_t SweepPlan::instructions() const {
-  int64_t count = 0;
-  for (const Group &group : groups)
-    count += group.lineCount() * group.plan.instructions();
-  return count;
-}
-
-int64_t SweepPlan::codeSize() const {
-  int64_t count = 0;
-  for (const Group &group : groups)
-    count += group.plan.instructions();
-  return count;
+SweepPlan::SweepPlan(nir::SweepOp op)
+    : table(op.getTable()), transposed(op.getTransposed()) {
+  std::optional<Table> numbers = nir::getConstantTable(table);
+  isConstant = numbers.has_value();
+  storage = std::make_shared<std::vector<Group>>(planGroups(op, numbers));
+  groups = *storage;
+  for (const Group &group : groups) {
+    int64_t size = group.plan.instructions();
+    allInstructions += group.lineCount() * size;
+    lineInstructions += size;
+    isTooLong |= size > kMaxUnrolledDense &&
+                 3 * size > 2 * std::ssize(group.matrix.values);
+  }
+  isTooLong |= lineInstructions > kMaxUnrolled;
 }
 
 int64_t SweepPlan::flops() const {
@@ -151,13 +153,16 @@ void SweepPlan::forEachTerm(
     });
 }
 
-bool SweepPlan::isLarge() const {
-  return prefersLoops || codeSize() > kMaxUnrolled ||
-         llvm::any_of(groups, [](const Group &group) {
-           int64_t size = group.plan.instructions();
-           return size > kMaxUnrolledDense &&
-                  3 * size > 2 * std::ssize(group.matrix.values);
-         });
+SweepPlan &SweepPlans::planOf(nir::SweepOp op) {
+  if (auto known = plans.find(op); known != plans.end())
+    return known->second;
+  const SweepPlan *&model =
+      models[{op.getTable(), op->getAttrDictionary(), op.getType()}];
+  SweepPlan &plan =
+      plans.emplace(op, model ? *model : SweepPlan(op)).first->second;
+  plan.prefersLoops = false;
+  model = &plan;
+  return plan;
 }
 
 /// Whether a loop over the nonzero rows and columns would waste little.
@@ -187,7 +192,7 @@ void SweepPlans::limitUnrolling(ArrayRef<Operation *> ops) {
   SmallVector<SweepPlan *> candidates;
   int64_t total = 0;
   for (nir::SweepOp sweep : sweeps) {
-    SweepPlan &plan = plans.try_emplace(sweep, sweep).first->second;
+    SweepPlan &plan = planOf(sweep);
     plan.prefersLoops =
         uses[{sweep.getTable(), sweep->getAttrDictionary()}] >= kMinSharers &&
         isOneDenseLine(plan);

@@ -7,6 +7,7 @@
 #include "transforms/LinePlan.h"
 
 #include <map>
+#include <memory>
 
 namespace nekc::schedule {
 
@@ -41,11 +42,11 @@ struct SweepPlan {
   explicit SweepPlan(nir::SweepOp op);
 
   /// The instructions of all lines, and of one line of each group.
-  int64_t instructions() const;
-  int64_t codeSize() const;
+  int64_t instructions() const { return allInstructions; }
+  int64_t codeSize() const { return lineInstructions; }
   int64_t flops() const;
   /// Whether loops over a table serve better than unrolled lines.
-  bool isLarge() const;
+  bool isLarge() const { return prefersLoops || isTooLong; }
 
   /// Calls `visit(out, in, factor)` on each nonzero of the whole map.
   void
@@ -56,21 +57,31 @@ struct SweepPlan {
   bool transposed = false;
   /// Whether it can share a loop with others, or has to keep its kernel short.
   bool prefersLoops = false;
-  std::vector<Group> groups;
+  llvm::ArrayRef<Group> groups;
+
+private:
+  /// Copies of a plan share their groups.
+  std::shared_ptr<const std::vector<Group>> storage;
+  int64_t allInstructions = 0, lineInstructions = 0;
+  bool isTooLong = false;
 };
 
 /// The plans of a loop's sweeps, made on demand.
 class SweepPlans {
 public:
-  const SweepPlan &operator[](nir::SweepOp op) {
-    return plans.try_emplace(op, op).first->second;
-  }
+  const SweepPlan &operator[](nir::SweepOp op) { return planOf(op); }
 
   /// Marks the longer sweeps as large if, unrolled, all together would be too.
   void limitUnrolling(llvm::ArrayRef<mlir::Operation *> ops);
 
 private:
+  SweepPlan &planOf(nir::SweepOp op);
+
   std::map<mlir::Operation *, SweepPlan> plans;
+  /// By table, lines and result: the plan to copy for each further component.
+  llvm::DenseMap<std::tuple<mlir::Value, mlir::Attribute, mlir::Type>,
+                 const SweepPlan *>
+      models;
 };
 
 } // namespace nekc::schedule
