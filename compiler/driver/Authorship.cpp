@@ -20,12 +20,13 @@ bool isRuntimeHeader(StringRef contents) {
 
 bool isOwnDepfile(StringRef contents, StringRef source) {
   const StringRef prerequisites = contents.split('\n').first.split(": ").second;
+  // The part of the name that has no escapes.
+  const StringRef tail = source.substr(source.find_last_of("/ #:$") + 1);
   const std::string words = (prerequisites + " ").str();
-  return any_of(
-      ArrayRef<StringRef>{".nek", ".mlir", sys::path::filename(source)},
-      [&](StringRef ending) {
-        return StringRef(words).contains((ending + " ").str());
-      });
+  return any_of(ArrayRef<StringRef>{".nek", ".mlir", tail},
+                [&](StringRef ending) {
+                  return StringRef(words).contains((ending + " ").str());
+                });
 }
 
 /// Other compilers sign their work in the section .comment, and so does the

@@ -116,7 +116,11 @@ static void copyAccess(const OutputFile &file, int descriptor) {
     return;
   std::ignore =
       fs::changeFileOwnership(descriptor, /*Owner=*/-1U, old.getGroup());
-  std::ignore = fs::setPermissions(descriptor, old.permissions() & fs::all_all);
+  unsigned mode = old.permissions() & fs::all_all;
+  // Whoever may read a library may run it.
+  if (file.isExecutable)
+    mode |= (mode & fs::all_read) >> 2U;
+  std::ignore = fs::setPermissions(descriptor, static_cast<fs::perms>(mode));
 }
 
 static Error writeDraft(const OutputFile &file, Draft &draft) {

@@ -335,6 +335,8 @@ std::vector<Chain> nekc::diagonalChains(const Evaluation &a,
         multiplyAdds(chains) < int64_t{pointCount(rule)} * dofCount(element))
       return chains;
   }
-  return {denseChain(entrywiseProduct(denseTable(a, rule), denseTable(b, rule)),
-                     element, rule)};
+  const Matrix first = denseTable(a, rule);
+  return {
+      denseChain(entrywiseProduct(a == b ? first : denseTable(b, rule), first),
+                 element, rule)};
 }
