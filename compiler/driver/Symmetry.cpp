@@ -7,7 +7,7 @@
 
 #include "driver/Symmetry.h"
 
-#include "algebra/Calculus.h"
+#include "algebra/Fingerprint.h"
 #include "nek_module.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -132,7 +132,8 @@ private:
   const Position position;
   const Traces &positions;
   algebra::Graph graph;
-  algebra::Fingerprints fingerprints = algebra::Fingerprints(graph);
+  algebra::Fingerprints fingerprints =
+      algebra::Fingerprints(graph, algebra::Equality::Rational);
   std::map<std::pair<Role, Leaf>, unsigned> ids;
   /// As they are, and turned.
   std::array<llvm::DenseMap<Expr, Expr>, 2> copies;

@@ -13,7 +13,8 @@ from meshes import GEOMETRIES, SHAPES, VERTICES, cells_for
 SMOOTH = """(S + S) | (S - S) | S * S | S / (2 + S^2) | tanh(S) | tanh(S)^16 | 1 / (1 + exp(9 * S))
     | norm([S, S])^p | select(c > 0, S * bad, S) | select(c > 0, S, 0)"""
 TEMPLATES = {
-    "S": f"{SMOOTH} | K * S | max(wr, K) | min(wr, 0) * S | abs(wr - K)^p | select(wr > 9, K * huge, S)",
+    "S": f"""{SMOOTH} | K * S | max(wr, K) | min(wr, 0) * S | abs(wr - K)^p
+        | select(wr > 9, K * huge, S)""",
     "K": """(K + K) | K * K | max(K, K) | abs(K - K) | select(k > 0, kr * K, 0)
         | select(c > 2, K * huge, 0) | select(k + m > 0, 2 * kr * mr / (kr + mr), K)
         | 2 / (1 / kr + 1 / mr)""",
