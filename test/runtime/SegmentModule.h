@@ -81,14 +81,16 @@ protected:
                      .n_samples = 1,
                      .n_faces = 0,
                      .faces = nullptr,
-                     .cell = {}};
+                     .cell = {},
+                     .samples = {}};
   nek_part onBlock = {.block = 0,
                       .stage = NEK_STAGE_OUTPUT,
                       .selection = -1,
                       .cpu = {.setup = describe(nullptr, setupSlots),
                               .apply = describe(nullptr, applySlots, 24),
                               .stored_values = 3},
-                      .gpu = {}};
+                      .gpu = {},
+                      .division = NEK_DIVIDES_INSIDE};
   nek_kernels &kernels = onBlock.cpu;
   int64_t input = kTrial;
   int64_t output = kTest;
@@ -105,7 +107,8 @@ protected:
                      .action = -1,
                      .is_hidden = 0,
                      .inverse_mass = 0,
-                     .is_linear = 1};
+                     .is_linear = 1,
+                     .rotations = NEK_ALL_ROTATIONS};
   nek_module module = {.abi_version = NEK_ABI_VERSION,
                        .value_bytes = sizeof(double),
                        .cpu_features = "",
