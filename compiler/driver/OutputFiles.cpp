@@ -94,7 +94,9 @@ static Error finish(raw_fd_ostream &out, const OutputFile &file) {
 
 Error writeInPlace(const OutputFile &file) {
   std::error_code error;
-  raw_fd_ostream out(file.path, error, fs::OF_Append);
+  // /dev/stdout may be a file that has other output in it already.
+  raw_fd_ostream out(file.path, error,
+                     isStream(file.path) ? fs::OF_Append : fs::OF_None);
   return error ? cannotWrite(file.path, error.message()) : finish(out, file);
 }
 

@@ -31,7 +31,7 @@ func.func @absent_direction(%u: !u) {
 
 func.func @unknown_direction(%u: !u) {
   // expected-error @below {{needs one direction per block of point values, ascending from -1}}
-  %r = nir.evaluate %u in <quad, modified, [1, 2]> directions [9] : (!u) -> !p
+  %r = nir.evaluate %u in <quad, modified, [1, 2]> directions [10] : (!u) -> !p
   return
 }
 
