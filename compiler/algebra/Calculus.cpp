@@ -15,22 +15,12 @@ namespace {
 /// Whether the operation can be finite at an infinite value of this operand.
 bool saturates(const Graph &graph, const Node &node, unsigned position) {
   Growth growth = graph[node.operands[position]].growth;
-  switch (node.op) {
-  case Op::Exp:
-  case Op::Expm1:
-  case Op::Tanh:
-  case Op::Erf:
-    // These flatten faster than the slope of any pole grows.
+  // These flatten faster than the slope of any pole grows.
+  if (has(node.op, kFlattens))
     return growth.isSteep() || growth.hasPole;
-  case Op::Atan:
-  case Op::Atan2:
-  case Op::Pow:
-    return growth.isSteep();
-  case Op::Div:
-    return position == 1 && growth.isSteep();
-  default:
-    return false;
-  }
+  return growth.isSteep() &&
+         (llvm::is_contained({Op::Atan, Op::Atan2, Op::Pow}, node.op) ||
+          (node.op == Op::Div && position == 1));
 }
 
 /// The derivative of one operation, given those of its operands.
@@ -48,8 +38,9 @@ public:
     Expr derivative = unsaturated(derivatives);
     for (auto [position, ofOperand] : llvm::enumerate(derivatives))
       if (ofOperand != zero && saturates(graph, graph[result], position))
-        derivative = graph.select(isSaturatedBy(position == 0 ? a : b), zero,
-                                  derivative);
+        derivative =
+            graph.apply(Op::AtLimit, {isSaturatedBy(position == 0 ? a : b),
+                                      zero, derivative});
     return derivative;
   }
 
@@ -82,6 +73,7 @@ private:
                        graph.add(square(a), square(b)));
     case Op::Select:
     case Op::BySign:
+    case Op::AtLimit:
       return graph.apply(op, {a, derivatives[1], db});
     case Op::OffPole:
       return offPole(db);
@@ -101,8 +93,11 @@ private:
   Expr offPole(Expr value) { return graph.apply(Op::OffPole, {a, value}); }
   bool isSteep(Expr x) const { return graph[x].growth.isSteep(); }
 
-  /// Whether the operand has overflowed, and the result is finite all the same.
+  /// Whether the result has stopped changing with the operand. It has if that
+  /// has overflowed, and the result is finite all the same.
   Expr isSaturatedBy(Expr operand) {
+    if (has(op, kFlattens))
+      return graph.apply(Op::Equal, {slope(), zero});
     // In f32 this rounds to infinity, which serves as well.
     Expr largest = graph.constant(std::numeric_limits<double>::max());
     auto isFinite = [&](Expr x) {
@@ -120,12 +115,19 @@ private:
       Expr &operand = node.operands[position];
       operand = scaled(how, operand, factor, depth - 1);
     };
+    if (depth > 0 && node.op == Op::AtLimit && node.operands[1] == zero) {
+      scale(2);
+      return graph.apply(node.op, node.operands);
+    }
     if (depth == 0 || !isSteep(x) ||
-        !llvm::is_contained({Op::Neg, Op::Add, Op::Sub, Op::Mul}, node.op))
+        !llvm::is_contained({Op::Neg, Op::Add, Op::Sub, Op::Mul, Op::Div},
+                            node.op))
       return graph.apply(how, {x, factor});
     if (node.op == Op::Mul)
       scale(graph[node.operands[0]].growth.degree <
             graph[node.operands[1]].growth.degree);
+    else if (node.op == Op::Div)
+      scale(0);
     else
       llvm::for_each(llvm::seq<unsigned>(node.operands.size()), scale);
     return graph.apply(node.op, node.operands);
@@ -133,7 +135,7 @@ private:
 
   /// factor * dx. An exponential may need the factor to keep its slope finite.
   Expr timesChange(Expr factor, Expr x, Expr dx) {
-    return llvm::is_contained({Op::Exp, Op::Sinh, Op::Cosh}, graph[x].op)
+    return has(graph[x].op, kExponential)
                ? scaled(Op::Mul, dx, factor, /*depth=*/1)
                : graph.mul(factor, dx);
   }
@@ -155,58 +157,16 @@ private:
 
   /// f'(a), for a function of one argument.
   Expr slope() {
+    // NOLINTBEGIN(bugprone-branch-clone): rows of the table may be alike.
     switch (op) {
-    case Op::Abs:
-      return graph.apply(Op::BySign, {a, one, graph.neg(one)});
-    case Op::Sqrt:
-      return offPole(over(0.5, result));
-    case Op::Cbrt:
-      return offPole(over(1.0 / 3, square(result)));
-    case Op::Exp:
-      return result;
-    case Op::Expm1:
-      return graph.apply(Op::Exp, {a});
-    case Op::Log:
-      return over(1, a);
-    case Op::Log1p:
-      return over(1, graph.add(one, a));
-    case Op::Log2:
-      return over(std::numbers::log2e, a);
-    case Op::Log10:
-      return over(std::numbers::log10e, a);
-    case Op::Erf:
-      return graph.mul(graph.constant(2 * std::numbers::inv_sqrtpi),
-                       graph.apply(Op::Exp, {graph.neg(square(a))}));
-    case Op::Floor:
-    case Op::Ceil:
-      return zero;
-    case Op::Sin:
-      return graph.apply(Op::Cos, {a});
-    case Op::Cos:
-      return graph.neg(graph.apply(Op::Sin, {a}));
-    case Op::Tan:
-      return graph.add(one, square(result));
-    case Op::Asin:
-      return over(1, root(graph.sub(one, square(a))));
-    case Op::Acos:
-      return over(-1, root(graph.sub(one, square(a))));
-    case Op::Atan:
-      return over(1, graph.add(one, square(a)));
-    case Op::Sinh:
-      return graph.apply(Op::Cosh, {a});
-    case Op::Cosh:
-      return graph.apply(Op::Sinh, {a});
-    case Op::Tanh:
-      return graph.sub(one, square(result));
-    case Op::Asinh:
-      return over(1, root(graph.add(square(a), one)));
-    case Op::Acosh:
-      return over(1, root(graph.sub(square(a), one)));
-    case Op::Atanh:
-      return over(1, graph.sub(one, square(a)));
+#define NEKC_FUNCTION(Name, Traits, Spelling, Mlir, Value, Slope)              \
+  case Op::Name:                                                               \
+    return Slope;
+#include "algebra/Ops.def"
     default:
       llvm_unreachable("not a function of one argument");
     }
+    // NOLINTEND(bugprone-branch-clone)
   }
 
   Graph &graph;
@@ -253,8 +213,8 @@ private:
     for (auto [position, operand] : llvm::enumerate(node.operands))
       if (active.contains(operand) && saturates(graph, node, position))
         return true;
-    return llvm::is_contained(
-        {Op::Select, Op::Min, Op::Max, Op::BySign, Op::OffPole}, node.op);
+    return has(node.op, kChoice) ||
+           llvm::is_contained({Op::Min, Op::Max, Op::OffPole}, node.op);
   }
 
   void passDown(Expr expr) {
@@ -344,6 +304,7 @@ Dependence dependence(Op op, llvm::ArrayRef<Dependence> operands) {
     return isFree(a) ? b : Dependence::Other;
   case Op::Select:
   case Op::BySign:
+  case Op::AtLimit:
     return isFree(a) ? combine(operands[1], operands[2]) : Dependence::Other;
   default:
     return Dependence::Other;

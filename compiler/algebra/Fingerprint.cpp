@@ -157,6 +157,8 @@ Terms termsOf(const Graph &graph, const Node &node, llvm::ArrayRef<Terms> x) {
 /// A rational function has only its value.
 Terms valueOf(const Graph &graph, Expr expr, llvm::ArrayRef<Terms> operands,
               Equality equality) {
+  if (graph[expr].op == Op::AtLimit)
+    return operands[2];
   if (equality == Equality::Termwise)
     return termsOf(graph, graph[expr], operands);
   return {fingerprint(

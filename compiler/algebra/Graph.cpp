@@ -55,10 +55,16 @@ public:
       return junction(op, a, b);
     case Op::Select:
       return choice(a, operands[1], operands[2]);
+    case Op::AtLimit:
+      if (graph.asConstant(a))
+        return choice(a, operands[1], b);
+      [[fallthrough]];
     case Op::BySign:
       return operands[1] == b ? std::optional(b) : std::nullopt;
     case Op::OffPole:
-      return graph.isZero(b) ? std::optional(b) : std::nullopt;
+      if (graph.isZero(a) || graph.isZero(b))
+        return graph.constant(0);
+      return std::nullopt;
     default:
       return std::nullopt;
     }
@@ -254,10 +260,7 @@ Expr Graph::intern(Node node) {
 Growth Graph::growthOf(const Node &node) const {
   if (node.operands.empty())
     return {node.op == Op::Leaf};
-  if (isCondition(node.op) ||
-      llvm::is_contained({Op::Sin, Op::Cos, Op::Asin, Op::Acos, Op::Atan,
-                          Op::Atan2, Op::Tanh, Op::Erf},
-                         node.op))
+  if (isCondition(node.op) || has(node.op, kBounded))
     return {};
   Growth growth;
   for (Expr operand : node.operands) {
@@ -268,31 +271,20 @@ Growth Graph::growthOf(const Node &node) const {
   Growth b = nodes[node.operands.back()].growth;
   auto ofDegree = [&](double degree, bool addsPole = false) {
     return Growth{static_cast<uint8_t>(
-                      std::clamp<double>(degree, 0, Growth::kExponential)),
+                      std::clamp<double>(degree, 0, Growth::kMostDegree)),
                   growth.hasPole || addsPole};
   };
-  switch (node.op) {
-  case Op::Mul:
+  std::optional<double> n = asConstant(node.operands.back());
+  if (node.op == Op::Mul)
     return ofDegree(a.degree + b.degree);
-  case Op::Div:
-    return ofDegree(a.degree, !asConstant(node.operands[1]));
-  case Op::Pow:
-    if (auto n = asConstant(node.operands[1]); n && std::isfinite(*n))
-      return ofDegree(std::ceil(a.degree * std::abs(*n)), *n < 0);
-    [[fallthrough]];
-  case Op::Exp:
-  case Op::Expm1:
-  case Op::Sinh:
-  case Op::Cosh:
-    return ofDegree(Growth::kExponential);
-  case Op::Log:
-  case Op::Log1p:
-  case Op::Log2:
-  case Op::Log10:
-    return ofDegree(a.degree, true);
-  default:
-    return growth;
-  }
+  // An exponential underflows as easily as it overflows.
+  if (node.op == Op::Div)
+    return ofDegree(b.degree == Growth::kMostDegree ? b.degree : a.degree, !n);
+  if (node.op == Op::Pow && n && std::isfinite(*n))
+    return ofDegree(std::ceil(a.degree * std::abs(*n)), *n < 0);
+  if (node.op == Op::Pow || has(node.op, kExponential))
+    return ofDegree(Growth::kMostDegree);
+  return ofDegree(growth.degree, has(node.op, kHasPole));
 }
 
 std::optional<double> Graph::asConstant(Expr expr) const {

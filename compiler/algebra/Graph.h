@@ -3,6 +3,8 @@
 #ifndef NEKC_ALGEBRA_GRAPH_H
 #define NEKC_ALGEBRA_GRAPH_H
 
+#include "algebra/Op.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -14,44 +16,14 @@
 
 namespace nekc::algebra {
 
-/// Tuning files hold hashes of these numbers, so new ones go last. The last
-/// three exist only until `resolveKinks`:
-///   Moving(a) is a, marked as a variable of differentiation.
-///   BySign(s, a, b) is a where s > 0, b where s < 0, and else their mean.
-///   OffPole(s, a) is a, which may be infinite where s = 0, and there is 0.
-// clang-format off
-enum class Op : uint8_t {
-  Constant, Leaf,
-  Neg, Add, Sub, Mul, Div, Pow, Min, Max, Atan2,
-  Abs, Sqrt, Cbrt, Exp, Expm1, Log, Log1p, Log2, Log10, Erf, Floor, Ceil,
-  Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh,
-  Less, LessEqual, Equal, NotEqual, And, Or, Not,
-  Select,
-  Moving, BySign, OffPole,
-};
-// clang-format on
-
-/// Whether the result is a truth value. A constant condition is 0 or 1, and
-/// never survives as an operand.
-bool isCondition(Op op);
-
-/// Whether the two operands may change places.
-bool isCommutative(Op op);
-
-/// The number of operands.
-unsigned arity(Op op);
-
-/// The result of an operation on numbers. Not for constants and leaves.
-double compute(Op op, llvm::ArrayRef<double> operands);
-
 /// A node of a graph. Operands have lower numbers than their users.
 using Expr = unsigned;
 
 /// How easily an expression of finite leaves becomes infinite.
 struct Growth {
-  static constexpr uint8_t kExponential = 255;
+  static constexpr uint8_t kMostDegree = 255;
 
-  /// Its degree in the leaves, up to `kExponential`.
+  /// Its degree in the leaves, up to `kMostDegree`, which an exponential has.
   uint8_t degree = 0;
   bool hasPole = false;
 

@@ -2,28 +2,25 @@
 //
 // The side of a jump is found at run time, from the first term of its operand's
 // series that is not zero. A pole needs the order at which its operand
-// vanishes, so its limit is worked out when compiling, for each *centre*: a set
-// of values that are zero together, such as the components under a norm.
+// vanishes, so its limit is worked out when compiling, for each centre.
 
 #include "algebra/Kinks.h"
 
+#include "algebra/Centres.h"
 #include "algebra/Series.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 #include <cmath>
 #include <map>
-#include <set>
 
 namespace nekc::algebra {
 namespace {
 
 /// Series are not made longer for more differentiations than these.
 constexpr int kMostOrders = 4;
-
-/// Further poles in one product get a limit only where all of them meet.
-constexpr size_t kMostSeparateCentres = 6;
 
 /// The operands at whose zero or tie the operation is not smooth.
 llvm::ArrayRef<Expr> kinkOperands(const Graph &graph, const Node &node) {
@@ -37,9 +34,12 @@ llvm::ArrayRef<Expr> kinkOperands(const Graph &graph, const Node &node) {
   return operands.take_front(hasKink ? 1 : 0);
 }
 
-bool hasOnlyFiniteConstants(const Graph &graph, Expr root) {
+/// Whether it has no infinite or undefined constant, and no division by zero.
+bool mayBeFinite(const Graph &graph, Expr root) {
   return llvm::all_of(graph.reachable(root), [&](Expr expr) {
-    return std::isfinite(graph[expr].value);
+    const Node &node = graph[expr];
+    return std::isfinite(node.value) &&
+           (node.op != Op::Div || !graph.isZero(node.operands[1]));
   });
 }
 
@@ -53,8 +53,6 @@ struct Contents {
 
   bool isContinuous() const { return !hasJump && !hasPole; }
 };
-
-using Centre = std::set<Expr>;
 
 class Resolver {
 public:
@@ -82,6 +80,10 @@ public:
 
 private:
   bool moves(Expr expr) const { return contents.at(expr).order > 0; }
+
+  bool isJump(Expr expr) const {
+    return graph[expr].op == Op::BySign && moves(graph[expr].operands[0]);
+  }
 
   void findContents(Expr expr) {
     const Node &node = graph[expr];
@@ -123,6 +125,7 @@ private:
     case Op::Div:
       return isFactor(x[1]);
     case Op::Select:
+    case Op::AtLimit:
       return isContinuous(x[0]);
     case Op::OffPole:
       return !moves(x[0]);
@@ -172,6 +175,16 @@ private:
     return expansion;
   }
 
+  /// A value with the sign that a jump's first operand has on one side.
+  Expr selectorOn(Expr selector, int side) {
+    Expr value = onSide(selector, side);
+    Expansion &expansion = expand(selector, {}, side);
+    if (hasGivenUp)
+      return zero;
+    return graph.select(graph.apply(Op::Equal, {value, zero}),
+                        expansion.signOfChange(selector), value);
+  }
+
   /// The root with each jump taken to one side, and zero at each pole.
   Expr onSide(Expr root, int side) {
     llvm::DenseMap<Expr, Expr> &results = sides[side];
@@ -180,14 +193,9 @@ private:
       if (results.contains(expr))
         continue;
       Expr result = rebuild(expr, results);
-      if (graph[expr].op == Op::BySign && moves(graph[expr].operands[0])) {
-        Expr selector = graph[expr].operands[0];
-        Expansion &expansion = expand(selector, {}, side);
-        if (hasGivenUp)
-          return zero;
+      if (isJump(expr)) {
         llvm::SmallVector<Expr, 3> x = operandsOf(expr, results);
-        x[0] = graph.select(graph.apply(Op::Equal, {x[0], zero}),
-                            expansion.signOfChange(selector), x[0]);
+        x[0] = selectorOn(graph[expr].operands[0], side);
         result = applyPlain(graph, Op::BySign, x);
       }
       results[expr] = result;
@@ -197,6 +205,13 @@ private:
 
   /// The root's limit where the centre's values are zero, and else `otherwise`.
   Expr limitAt(Expr root, const Centre &centre, Expr otherwise) {
+    // What is undefined there as it is written, such as g / norm(g), stays so.
+    auto atCentre = [&](Expr expr) {
+      return centre.contains(expr) ? std::optional(zero) : std::nullopt;
+    };
+    if (!mayBeFinite(graph, substitute(graph, root, atCentre).front()))
+      return otherwise;
+
     Expansion &forward = expand(root, centre, 1);
     Expansion &backward = expand(root, centre, -1);
     if (hasGivenUp)
@@ -214,127 +229,56 @@ private:
     for (Expr condition : {a.isRegular, b.isRegular,
                            graph.apply(Op::Or, {a.isDefined, b.isDefined})})
       holds = graph.apply(Op::And, {holds, condition});
-    Expr isUsable = graph.constant(hasOnlyFiniteConstants(graph, value) &&
-                                   hasOnlyFiniteConstants(graph, holds));
-    return graph.select(graph.apply(Op::And, {holds, isUsable}), value,
-                        otherwise);
+    Expr isUsable =
+        graph.constant(mayBeFinite(graph, value) && mayBeFinite(graph, holds));
+    return graph.apply(Op::AtLimit, {graph.apply(Op::And, {holds, isUsable}),
+                                     value, otherwise});
+  }
+
+  /// The root with each jump at one of its branches.
+  Expr inBranch(Expr root, unsigned position) {
+    auto copy = [&](Expr expr, llvm::ArrayRef<Expr> x) {
+      if (isJump(expr))
+        return x[position];
+      return x.empty() ? expr : applyPlain(graph, graph[expr].op, x);
+    };
+    return propagate<Expr>(graph, root, copy).front();
+  }
+
+  Expr meanOfSides(Expr root) {
+    llvm::SetVector<Expr> selectors;
+    for (Expr expr : graph.reachable(root))
+      if (isJump(expr))
+        selectors.insert(graph[expr].operands[0]);
+    // As for a power of max(a, 0): with one branch zero, the other is computed
+    // once for both sides.
+    if (selectors.size() == 1) {
+      Expr ifPositive = inBranch(root, 1), ifNegative = inBranch(root, 2);
+      if (ifPositive == zero || ifNegative == zero) {
+        Expr one = graph.constant(1);
+        auto signOn = [&](int side) {
+          return applyPlain(
+              graph, Op::BySign,
+              {selectorOn(selectors[0], side), one, graph.neg(one)});
+        };
+        Expr forward = signOn(1);
+        return applyPlain(
+            graph, Op::BySign,
+            {graph.add(forward, signOn(-1)), ifPositive, ifNegative});
+      }
+    }
+    Expr forward = onSide(root, 1);
+    return mean(forward, onSide(root, -1));
   }
 
   Expr limitOf(Expr root) {
-    Expr forward = onSide(root, 1);
-    Expr result = mean(forward, onSide(root, -1));
-    for (const Centre &centre : centresOf(root))
+    Expr result = meanOfSides(root);
+    for (const Centre &centre : contents.at(root).hasPole
+                                    ? centresOf(graph, root)
+                                    : std::vector<Centre>())
       if (!hasGivenUp)
         result = limitAt(root, centre, result);
     return result;
-  }
-
-  //===--------------------------------------------------------------------===//
-  // Centres
-  //===--------------------------------------------------------------------===//
-
-  Expr unmarked(Expr expr) const {
-    while (graph[expr].op == Op::Moving)
-      expr = graph[expr].operands[0];
-    return expr;
-  }
-
-  /// The operand that makes the node zero, if that is all the node does.
-  std::optional<Expr> vanishingOperand(Expr expr) const {
-    const Node &node = graph[expr];
-    if (llvm::is_contained(
-            {Op::Neg, Op::Abs, Op::Sqrt, Op::Cbrt, Op::Pow, Op::Div}, node.op))
-      return node.operands[0];
-    if (node.op == Op::Mul &&
-        moves(node.operands[0]) != moves(node.operands[1]))
-      return node.operands[moves(node.operands[0]) ? 0 : 1];
-    return std::nullopt;
-  }
-
-  /// The values that are squared in a sum of squares, such as a norm; none for
-  /// anything else.
-  Centre basesOfSquares(Expr root) const {
-    Centre bases;
-    llvm::DenseSet<Expr> seen;
-    for (llvm::SmallVector<Expr> pending = {root}; !pending.empty();) {
-      Expr expr = pending.pop_back_val();
-      const Node &node = graph[expr];
-      if (!seen.insert(expr).second)
-        continue;
-      if (node.op == Op::Constant)
-        return {};
-      if (!moves(expr))
-        bases.insert(expr);
-      else if (node.op == Op::Abs ||
-               (node.op == Op::Mul && node.operands[0] == node.operands[1]))
-        bases.insert(unmarked(node.operands[0]));
-      else if (node.op == Op::Add)
-        pending.append(node.operands);
-      else if (std::optional<Expr> operand = vanishingOperand(expr))
-        pending.push_back(*operand);
-      else
-        return {};
-    }
-    return bases;
-  }
-
-  /// The root's moving leaves, where Newton's method starts them all at zero;
-  /// none if the root cannot vanish there.
-  Centre origin(Expr root) {
-    while (std::optional<Expr> operand = vanishingOperand(root)) {
-      if (!moves(*operand))
-        return {};
-      root = *operand;
-    }
-    Centre centre;
-    Expr rest = substitute(graph, root, [&](Expr expr) -> std::optional<Expr> {
-                  if (graph[expr].op != Op::Moving)
-                    return std::nullopt;
-                  centre.insert(unmarked(expr));
-                  return zero;
-                }).front();
-    if (rest == zero)
-      return centre;
-    // As in eps + dot(g, A * g), with a param that may be zero.
-    if (evaluate(graph, rest, [](unsigned) { return 0.0; }).front() != 0)
-      return {};
-    centre.insert(root);
-    return centre;
-  }
-
-  /// Those of each pole alone, and then those of all roots and powers at once.
-  /// A later one takes precedence.
-  std::vector<Centre> centresOf(Expr root) {
-    if (!contents.at(root).hasPole)
-      return {};
-    std::vector<Centre> centres;
-    auto add = [&](const Centre &centre) {
-      llvm::erase(centres, centre);
-      if (!centre.empty())
-        centres.push_back(centre);
-    };
-    std::array<Centre, 2> joint;
-    for (Expr expr : graph.reachable(
-             root, [&](Expr e) { return !contents.at(e).hasKink; })) {
-      Op op = graph[expr].op;
-      if (!llvm::is_contained({Op::OffPole, Op::Sqrt, Op::Cbrt, Op::Pow}, op) ||
-          !moves(graph[expr].operands[0]))
-        continue;
-      Expr operand = graph[expr].operands[0];
-      Centre bases = basesOfSquares(operand);
-      // Linear bases vanish to first order at the origin as anywhere else.
-      bool areLinear = !bases.empty() && llvm::all_of(bases, [&](Expr base) {
-        return graph[base].growth.degree == 1;
-      });
-      std::array found = {bases, areLinear ? bases : origin(operand)};
-      for (auto [all, own] : llvm::zip_equal(joint, found)) {
-        all.insert(own.begin(), own.end());
-        if (op == Op::OffPole && centres.size() < kMostSeparateCentres)
-          add(own);
-      }
-    }
-    llvm::for_each(joint, add);
-    return centres;
   }
 
   Graph &graph;

@@ -19,6 +19,9 @@ using Term = Expansion::Term;
 /// Orders that differ by less are equal but for rounding, as 1 and 3 * (1 / 3).
 static constexpr double kOrderTolerance = 1e-9;
 
+/// With a smaller power, t^power is near 1 for every t that a float can hold.
+static constexpr double kNearlyZeroPower = 1e-5;
+
 /// Only many unrelated exponents make more terms.
 static constexpr size_t kMostTerms = 48;
 
@@ -28,7 +31,8 @@ Expr applyPlain(Graph &graph, Op op, llvm::ArrayRef<Expr> operands) {
   if (op == Op::Moving)
     return s;
   if (op == Op::OffPole)
-    return graph.select(graph.apply(Op::Equal, {s, zero}), zero, operands[1]);
+    return graph.apply(Op::AtLimit,
+                       {graph.apply(Op::Equal, {s, zero}), zero, operands[1]});
   if (op != Op::BySign)
     return graph.apply(op, operands);
   Expr mean = graph.div(graph.add(operands[1], operands[2]), graph.constant(2));
@@ -124,6 +128,27 @@ bool Expansion::isPositive(Expr exponent) const {
   return node.value > 0 || positiveExponents.contains(exponent);
 }
 
+/// The coefficient, given that the power is zero. Most then fold to nothing.
+Expr Expansion::whereItStays(const Term &term) {
+  Expr unknown = term.exponent;
+  double value = -term.order;
+  if (unknown == zero)
+    return term.coefficient;
+  for (unsigned side = 0; graph[unknown].op == Op::Mul && side < 2; ++side)
+    if (auto factor = graph.asConstant(graph[unknown].operands[side])) {
+      unknown = graph[unknown].operands[1 - side];
+      value /= *factor;
+      break;
+    }
+  return substitute(graph, term.coefficient,
+                    [&](Expr expr) {
+                      return expr == unknown
+                                 ? std::optional(graph.constant(value))
+                                 : std::nullopt;
+                    })
+      .front();
+}
+
 Expr Expansion::finitePart(const Series &series) {
   Expr total = zero;
   for (const Term &term : series) {
@@ -136,8 +161,10 @@ Expr Expansion::finitePart(const Series &series) {
       require(assumed.isRegular, graph.apply(Op::Less, {zero, term.exponent}));
       continue;
     }
-    Expr stays = graph.apply(Op::Equal, {powerOf(term), zero});
-    total = graph.add(total, graph.select(stays, term.coefficient, zero));
+    // The power may be rounded, as r * (2 / r) is.
+    Expr stays = graph.apply(Op::Less, {graph.apply(Op::Abs, {powerOf(term)}),
+                                        graph.constant(kNearlyZeroPower)});
+    total = graph.add(total, graph.select(stays, whereItStays(term), zero));
   }
   return total;
 }
@@ -338,7 +365,8 @@ Series Expansion::seriesOf(Expr expr) {
   case Op::BySign:
     return choose(Op::BySign, firstNonZero(x[0]), x[1], x[2]);
   case Op::Select:
-    return choose(Op::Select, finitePart(x[0]), x[1], x[2]);
+  case Op::AtLimit:
+    return choose(node.op, finitePart(x[0]), x[1], x[2]);
   case Op::OffPole:
     // The series of what is known to vanish has the pole in it.
     if (!x[0].empty() && !isConstant(x[0].front()))

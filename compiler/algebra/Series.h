@@ -82,6 +82,7 @@ private:
   }
   Expr powerOf(const Term &term);
   bool isPositive(Expr exponent) const;
+  Expr whereItStays(const Term &term);
   Expr finitePart(const Series &series);
   Expr firstNonZero(const Series &series);
   void require(Expr &all, Expr condition);

@@ -10,26 +10,8 @@ using algebra::Expr;
 using arith::CmpFPredicate;
 using Fn = algebra::Op;
 
-/// The nodes that are one MLIR operation with the same operands.
-static constexpr std::pair<Fn, StringLiteral> kOperations[] = {
-    {Fn::Neg, "arith.negf"},     {Fn::Add, "arith.addf"},
-    {Fn::Sub, "arith.subf"},     {Fn::Mul, "arith.mulf"},
-    {Fn::Div, "arith.divf"},     {Fn::Min, "arith.minimumf"},
-    {Fn::Max, "arith.maximumf"}, {Fn::And, "arith.andi"},
-    {Fn::Or, "arith.ori"},       {Fn::Select, "arith.select"},
-    {Fn::Pow, "math.powf"},      {Fn::Atan2, "math.atan2"},
-    {Fn::Abs, "math.absf"},      {Fn::Sqrt, "math.sqrt"},
-    {Fn::Cbrt, "math.cbrt"},     {Fn::Exp, "math.exp"},
-    {Fn::Expm1, "math.expm1"},   {Fn::Log, "math.log"},
-    {Fn::Log1p, "math.log1p"},   {Fn::Log2, "math.log2"},
-    {Fn::Log10, "math.log10"},   {Fn::Erf, "math.erf"},
-    {Fn::Floor, "math.floor"},   {Fn::Ceil, "math.ceil"},
-    {Fn::Sin, "math.sin"},       {Fn::Cos, "math.cos"},
-    {Fn::Tan, "math.tan"},       {Fn::Asin, "math.asin"},
-    {Fn::Acos, "math.acos"},     {Fn::Atan, "math.atan"},
-    {Fn::Sinh, "math.sinh"},     {Fn::Cosh, "math.cosh"},
-    {Fn::Tanh, "math.tanh"},     {Fn::Asinh, "math.asinh"},
-    {Fn::Acosh, "math.acosh"},   {Fn::Atanh, "math.atanh"}};
+/// Marks the select of an `AtLimit`.
+static constexpr StringLiteral kLimitAttribute = "limit";
 
 namespace {
 struct Comparison {
@@ -62,9 +44,11 @@ static std::optional<Fn> toFunction(Operation *op) {
   }
   if (isa<arith::XOrIOp>(op) && matchPattern(op->getOperand(1), m_One()))
     return Fn::Not;
-  for (auto [fn, name] : kOperations)
-    if (op->getName().getStringRef() == name)
-      return fn;
+  if (isa<arith::SelectOp>(op) && op->hasAttr(kLimitAttribute))
+    return Fn::AtLimit;
+  for (const algebra::OpInfo &info : algebra::allOps())
+    if (op->getName().getStringRef() == info.mlirName)
+      return info.op;
   return std::nullopt;
 }
 
@@ -76,17 +60,6 @@ bool nir::isScalarOperation(Operation *op) {
     return type.isF64() || type.isInteger(1);
   std::optional<Fn> fn = toFunction(op);
   return fn && (algebra::isCondition(*fn) ? type.isInteger(1) : type.isF64());
-}
-
-int nir::cost(Fn op) {
-  if (op == Fn::Constant || op == Fn::Leaf || op == Fn::Neg)
-    return 0;
-  if (algebra::isCondition(op) ||
-      llvm::is_contained({Fn::Add, Fn::Sub, Fn::Mul, Fn::Min, Fn::Max, Fn::Abs,
-                          Fn::Floor, Fn::Ceil, Fn::Select},
-                         op))
-    return 1;
-  return op == Fn::Div || op == Fn::Sqrt ? 16 : 200;
 }
 
 int64_t nir::costPerPoint(PointwiseOp op) {
@@ -162,12 +135,14 @@ static Value buildScalar(OpBuilder &builder, Location location,
     if (comparison.fn == node.op)
       return arith::CmpFOp::create(builder, location, comparison.predicate,
                                    operands[0], operands[1]);
-  const auto *entry = llvm::find_if(
-      kOperations, [&](const auto &pair) { return pair.first == node.op; });
-  return builder
-      .create(location, builder.getStringAttr(entry->second), operands,
-              operands.back().getType())
-      ->getResult(0);
+  bool isLimit = node.op == Fn::AtLimit;
+  Operation *op = builder.create(
+      location,
+      builder.getStringAttr(infoOf(isLimit ? Fn::Select : node.op).mlirName),
+      operands, operands.back().getType());
+  if (isLimit)
+    op->setDiscardableAttr(kLimitAttribute, builder.getUnitAttr());
+  return op->getResult(0);
 }
 
 PointwiseOp PointwiseGraph::build(OpBuilder &builder, Location location,

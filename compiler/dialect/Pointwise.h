@@ -11,9 +11,6 @@ namespace nekc::nir {
 /// Whether an operation may stand in a pointwise region.
 bool isScalarOperation(mlir::Operation *op);
 
-/// Roughly how many additions an operation is worth.
-int cost(algebra::Op op);
-
 /// The cost of a pointwise operation at one point.
 int64_t costPerPoint(PointwiseOp op);
 

@@ -117,7 +117,7 @@ Summary::fingerprints(llvm::ArrayRef<algebra::Expr> roots) {
   algebra::Graph graph;
   auto copy = [&](Expr expr, llvm::ArrayRef<Expr> operands) {
     const algebra::Node &node = program.graph[expr];
-    isRevised |= node.op == algebra::Op::Select || node.op == algebra::Op::Pow;
+    isRevised |= has(node.op, algebra::kChoice) || node.op == algebra::Op::Pow;
     if (node.op == algebra::Op::Constant)
       return graph.constant(node.value);
     if (node.op == algebra::Op::Leaf)

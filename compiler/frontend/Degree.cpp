@@ -142,6 +142,7 @@ private:
     case Op::Min:
     case Op::Max:
     case Op::Select:
+    case Op::AtLimit:
     case Op::Moving:
       return highest.degrees;
     case Op::BySign:

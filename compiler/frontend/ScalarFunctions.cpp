@@ -7,26 +7,6 @@
 namespace nekc::frontend {
 namespace {
 
-struct Named {
-  llvm::StringRef name;
-  Op op;
-};
-
-// clang-format off
-constexpr std::array<Named, 28> kOperations = {{
-    {"abs", Op::Abs},     {"floor", Op::Floor}, {"ceil", Op::Ceil},
-    {"min", Op::Min},     {"max", Op::Max},     {"pow", Op::Pow},
-    {"sqrt", Op::Sqrt},   {"cbrt", Op::Cbrt},   {"erf", Op::Erf},
-    {"exp", Op::Exp},     {"expm1", Op::Expm1}, {"log", Op::Log},
-    {"log1p", Op::Log1p}, {"log2", Op::Log2},   {"log10", Op::Log10},
-    {"sin", Op::Sin},     {"cos", Op::Cos},     {"tan", Op::Tan},
-    {"asin", Op::Asin},   {"acos", Op::Acos},   {"atan", Op::Atan},
-    {"sinh", Op::Sinh},   {"cosh", Op::Cosh},   {"tanh", Op::Tanh},
-    {"asinh", Op::Asinh}, {"acosh", Op::Acosh}, {"atanh", Op::Atanh},
-    {"atan2", Op::Atan2},
-}};
-// clang-format on
-
 Value applyOperation(Op op, const Call &call) {
   llvm::SmallVector<Expr> scalars;
   for (const Operand &argument : call.arguments)
@@ -83,13 +63,14 @@ Builtins scalarFunctions() {
   Builtins all = {{"pi", std::nullopt, pi},
                   {"sign", {{1, 1}}, sign},
                   {"select", {{3, 3}}, select}};
-  for (const Named &named : kOperations) {
-    size_t count = algebra::arity(named.op);
+  for (const algebra::OpInfo &info : algebra::allOps()) {
+    if (info.name.empty())
+      continue;
     size_t most =
-        algebra::isCommutative(named.op) ? Builtin::kAnyNumber : count;
-    all.push_back({named.name,
-                   {{count, most}},
-                   std::bind_front(applyOperation, named.op)});
+        algebra::isCommutative(info.op) ? Builtin::kAnyNumber : info.arity;
+    all.push_back({info.name,
+                   {{info.arity, most}},
+                   std::bind_front(applyOperation, info.op)});
   }
   return all;
 }

@@ -62,12 +62,20 @@ std::optional<std::vector<Term>> splitByInput(Context &context,
 
 std::optional<Expr> withLimits(Context &context, Expr integrand,
                                const Place &place) {
-  // From 1 to 2, and by name, so that no other declaration changes it.
+  // Only the functions that move are counted, so no other text changes a slope.
+  std::set<int> moving;
+  for (Expr expr : context.graph().reachable(integrand))
+    if (const algebra::Node &node = context.graph()[expr];
+        node.op == Op::Moving &&
+        context.graph()[node.operands[0]].op == Op::Leaf)
+      moving.insert(
+          context.symbols[context.graph()[node.operands[0]].leaf].index);
+  // From 1 to 2.
   auto slopeOf = [&](unsigned leaf) {
     Symbol symbol = context.symbols[leaf];
     std::string identity = llvm::formatv(
-        "{0} {1} {2} {3}",
-        symbol.isFunction() ? context.functions.at(symbol.index).name : "",
+        "{0} {1} {2} {3} {4}", symbol.isFunction(),
+        std::distance(moving.begin(), moving.find(symbol.index)),
         symbol.component, symbol.direction, static_cast<int>(symbol.side));
     return 1 + static_cast<uint16_t>(llvm::xxh3_64bits(identity)) / 65536.0;
   };

@@ -86,7 +86,7 @@ def SplitSetup : Pass<"nir-split-setup", "::mlir::ModuleOp"> {
     cross the cut are stored, per element where they are constant on it.
     `written` cuts the function as it stands. `coefficients` stores the
     coefficients of a linear function, equal ones once. Weights stay out of what
-    is stored, and so in f64 does one factor that is made only of params. `recompute` cuts below the sweeps:
+    is stored per element. In f64, one factor that is made only of params stays out too. `recompute` cuts below the sweeps:
     it stores the nodes' positions, and evaluates geometry and fields in apply.
   }];
   let dependentDialects = ["::nekc::nir::NirDialect"];

@@ -172,6 +172,10 @@ private:
       return variesByPoint(value) ? Varies::ByPoint : Varies::None;
     if (isGathered(value, SlotKind::Sides))
       return Varies::ByElement | Varies::BySide;
+    if (isGathered(value, SlotKind::Coordinates) ||
+        isGathered(value, SlotKind::FixedTraces))
+      return Varies::ByPosition |
+             (variesByPoint(value) ? Varies::ByData : Varies::ByElement);
     if (!variesByPoint(value))
       return Varies::ByElement;
     return recompute && !value.getDefiningOp<GatherOp>() ? Varies::ByInput

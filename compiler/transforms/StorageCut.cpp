@@ -42,11 +42,14 @@ bool CutPlanner::isFaceMask(Expr condition) const {
 }
 
 bool CutPlanner::isChoice(Expr expr) const {
-  return graph[expr].op == Fn::Select && !isFaceMask(graph[expr].operands[0]);
+  return algebra::has(graph[expr].op, algebra::kChoice) &&
+         !isFaceMask(graph[expr].operands[0]);
 }
 
 bool CutPlanner::alwaysReach(ArrayRef<Expr> roots, Expr leaf) const {
   auto reaches = [&](Expr expr, ArrayRef<bool> operands) {
+    if (graph[expr].op == Fn::AtLimit)
+      return operands[2];
     if (isChoice(expr))
       return operands[1] && operands[2];
     return expr == leaf || llvm::is_contained(operands, true);
@@ -112,7 +115,23 @@ bool CutPlanner::isStorable(Expr expr) const {
          (has(expr, Varies::ByElement) && !has(expr, Varies::ByPoint));
 }
 
-StorageCut CutPlanner::cutAsWritten(ArrayRef<Expr> roots, int64_t points) {
+/// Rounding x before it is compared would move a boundary far from the origin.
+/// So such a condition becomes a number, which can be stored.
+std::vector<Expr> CutPlanner::withStorableConditions(ArrayRef<Expr> roots) {
+  label(roots);
+  return algebra::substitute(
+      graph, roots, [&](Expr expr) -> std::optional<Expr> {
+        if (!single || !algebra::isCondition(graph[expr].op) ||
+            has(expr, Varies::ByInput) || !has(expr, Varies::ByPosition))
+          return std::nullopt;
+        Expr zero = graph.constant(0);
+        return graph.apply(Fn::NotEqual,
+                           {graph.select(expr, graph.constant(1), zero), zero});
+      });
+}
+
+StorageCut CutPlanner::cutAsWritten(ArrayRef<Expr> written, int64_t points) {
+  std::vector<Expr> roots = withStorableConditions(written);
   label(roots);
   StorageCut cut;
   cut.roots.assign(roots.begin(), roots.end());

@@ -20,7 +20,9 @@ enum class Varies : uint8_t {
   ByInput = 8,
   /// With `ByElement`: whether a face is in an integral, and on which side.
   BySide = 16,
-  LLVM_MARK_AS_BITMASK_ENUM(BySide)
+  /// With `ByElement` or `ByData`: where the element or its neighbour lies.
+  ByPosition = 32,
+  LLVM_MARK_AS_BITMASK_ENUM(ByPosition)
 };
 LLVM_ENABLE_BITMASK_ENUMS_IN_NAMESPACE();
 
@@ -50,7 +52,8 @@ public:
       : graph(graph), classify(classify), flopsPerValue(flopsPerValue),
         single(single) {}
 
-  StorageCut cutAsWritten(llvm::ArrayRef<algebra::Expr> roots, int64_t points);
+  StorageCut cutAsWritten(llvm::ArrayRef<algebra::Expr> written,
+                          int64_t points);
 
   /// Nothing unless the roots are linear in the input.
   std::optional<StorageCut> cutCoefficients(llvm::ArrayRef<algebra::Expr> roots,
@@ -79,6 +82,8 @@ private:
   bool has(algebra::Expr expr, Varies flags) const {
     return (labels.at(expr).varies & flags) != Varies::None;
   }
+  std::vector<algebra::Expr>
+  withStorableConditions(llvm::ArrayRef<algebra::Expr> roots);
   bool isStorable(algebra::Expr expr) const;
 
   PointwiseGraph &graph;

@@ -136,11 +136,17 @@ const char *Fan::faultOf(const Wedge &a, const Wedge &b, int side) const {
                ? "a quadrilateral cannot meet triangles"
                : "both must list their vertices alike, and collapse alike";
   // The two sides of a crack have their vertices in the same places, and pass.
-  auto endsElsewhere = [&] {
-    return !a.outline.hasPoint(b.outline.points[b.ends[side]]);
+  // So do those of a curved crack that has opened by less than its bulge.
+  const Vector end = b.outline.points[b.ends[side]];
+  auto endsNearVertex = [&] {
+    return std::ranges::any_of(view(a.outline.points.data(), a.outline.size),
+                               [&](const Vector &point) {
+                                 return norm(point - end) <=
+                                        kSameCurve * a.outline.extent();
+                               });
   };
-  if ((a.covers(b.sides[side]) && endsElsewhere()) ||
-      (mayCurveAlong(a, b) && endsElsewhere() && curvesAlong(a, b, side)))
+  if ((a.covers(b.sides[side]) && !a.outline.hasPoint(end)) ||
+      (mayCurveAlong(a, b) && !endsNearVertex() && curvesAlong(a, b, side)))
     return "a node hangs there, or the edges cross";
   return nullptr;
 }

@@ -78,9 +78,17 @@ void checkComponents(const State &state, const Connectivity &mesh,
                      function.space) > 0;
   };
   const Positions positions(state, mesh.cells);
+  // Coordinates that were printed or stored as floats miss by less.
+  constexpr double kLeastTurn = 1e-3;
+  auto turns = [&](Entity face) {
+    const auto [target, orientation] = mesh.faces[face];
+    const Outline own =
+        positions.of(mesh.faces.entities, face).oriented(orientation);
+    return !own.isTranslate(positions.of(mesh.faces.entities, target),
+                            own.tolerance() + kLeastTurn * own.extent());
+  };
   for (Entity face : mesh.seams)
-    if (hasSpace(face) && hasSpace(mesh.faces[face].target) &&
-        !mesh.isTranslate(face, positions))
+    if (hasSpace(face) && hasSpace(mesh.faces[face].target) && turns(face))
       fail(NEK_ERROR_GEOMETRY, "`", function.name, "` has ",
            function.n_components, " components, which the map of space `",
            state.module.spaces[function.space],

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from meshes import VERTICES, skewed_cells
-from nek import Context, assert_close
+from nek import Context, assert_close, nekc
 from simulator import target
 
 HEAD = """
@@ -44,6 +44,8 @@ AT_ZERO = {
     "sqrt(w^4)": (0, 2, 0),
     "norm(g)^p / 2": (0, 0, 1),
     "norm(g)^three + norm(g)^2.01": (0, 0, 0),
+    "(norm(g)^three)^(2 / three) + (abs(w)^three)^(2 / three)": (0, 2, 2),
+    "norm(grad(max(w, 0)))^p + norm(grad(min(w, 0)))^p": (0, 0, 2),
     "(2 * norm(g))^2 / 8": (0, 0, 1),
     "(norm(g) / (1e-30 * p))^2 * 1e-60": (0, 0, 0.5),
     "norm(k * g)^p": (0, 0, 8),
@@ -66,6 +68,10 @@ AT_ONE = {
     "norm([w - z, w - z]) * norm([3 * (w - z), 0])": (0, 6 * 2**0.5, 0),
     "max(w, z) + min(z, w)": (1, 0, 0),
     "norm(g)^p * w": (0, 0, 2),
+    "sqrt((1 + w^2) * dot(g, g))^p": (0, 0, 4),
+    "sqrt(dot(g - grad(z), p * (g - grad(z))))^p": (0, 0, 4),
+    "sqrt(1.5 * (w - 1) * (w - 1))^p + sqrt((w - 1)^4)": (0, 5, 0),
+    "cbrt(w - 1)^3": (1, 0, 0),
 }
 
 
@@ -135,6 +141,19 @@ def test_a_slope_does_not_depend_on_other_text(build, before):
     assert_close(context.apply("slope"), [1.5 / 6] * 3)
 
 
+def test_limits_keep_a_tangent_symmetric(tmp_path):
+    (tmp_path / "form.nek").write_text("""
+    space V = lagrange(1)
+    block cells { shape = hex  geometry = affine  quadrature = gauss(2) }
+    trial u : V[3]  test v : V[3]  field w : V[3]  field k : element  param p = 2
+    let F = I + grad(w)
+    let energy = max(norm(dev(transpose(F) * F)) - k, 0)^p
+    operator tangent = derivative(derivative(energy * dx, w, v), w, u)
+    """)
+    options = ("--cut", "coefficients", "--emit", "nir", "-o", "-")
+    assert "storing 45 a point" in nekc(tmp_path / "form.nek", *options)
+
+
 def test_kinks_across_faces(build, rng):
     forms = """
     operator spelled = derivative(derivative(abs(jump(w))^p * dS, w, v), w, u)
@@ -161,6 +180,11 @@ def logistic(a):
 # Functions of a = 1000 w, with their first and second derivatives in a.
 SATURATING = {
     "1 / (1 + exp(-a))": lambda a, s=logistic: (s(a) * s(-a), s(a) * s(-a) * (s(-a) - s(a))),
+    "1 / (1 + 1 / exp(a))": lambda a, s=logistic: (s(a) * s(-a), s(a) * s(-a) * (s(-a) - s(a))),
+    "1 / (1 / 3 + exp(-a) / 3) / 3": lambda a, s=logistic: (
+        s(a) * s(-a),
+        s(a) * s(-a) * (s(-a) - s(a)),
+    ),
     "1 / cosh(a)": lambda a: (-np.tanh(a) / np.cosh(a), (1 - 2 / np.cosh(a) ** 2) / np.cosh(a)),
     "(1 + exp(a))^-0.5": lambda a, s=logistic: (
         -s(a) * s(-a) ** 0.5 / 2,

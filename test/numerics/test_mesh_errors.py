@@ -251,6 +251,25 @@ def test_a_crack_is_no_fault(build):
     assert context.space_size() == 19
 
 
+@pytest.mark.parametrize("opening", [1e-6, 1e-4, 3e-3])
+def test_a_curved_crack_may_open(build, opening):
+    cells = lattice([2, 2])[:, None] + equispaced_nodes("quad", 2)
+    vertices = (lattice([2, 2])[:, None] + lattice([2, 2])) @ [1, 3]
+    vertices[2, 0] = 77
+    cells[2, :3, 1] += opening * (1 - cells[2, :3, 0])
+    cells[..., 1] += 0.3 * cells[..., 0] ** 2
+    source = """
+    space V = lagrange(2)
+    block cells { shape = quad  geometry = lagrange(2) }
+    trial u : V
+    operator a = u * dx
+    """
+    context = Context(build(source)).set_block(cells)
+    context.set_vertices(vertices)
+    context.call("build_map", "V")
+    assert context.space_size() == 27
+
+
 def test_vertices_in_another_order_than_the_coordinates(rng, build):
     mesh = Mesh(rng, ("hex",), [2, 2, 2])
     mesh.numbers["hex"] = mesh.numbers["hex"][:, [0, 1, 3, 2, 4, 5, 7, 6]]

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 from conforming import MIXED, Mesh
-from meshes import VERTICES, rotations
+from meshes import VERTICES, lattice, rotations
 from nek import GEOMETRY, LONG, Context, assert_close, assert_fails
 from simulator import target
 
@@ -216,3 +216,18 @@ def test_a_map_joins_no_vectors_across_a_rotation(build, rng):
     source = "space V = lagrange(1)  block cells { shape = quad  geometry = lagrange(1) }"
     ring.module = build(source + "field b : V[2]  operator total = b[0] * dx", "-O0")
     assert_fails(GEOMETRY, message, ring.context(1).call, "build_map", "V")
+
+
+def test_a_rounded_translation_joins_vectors(build):
+    source = """
+    space V = lagrange(1)
+    block cells { shape = quad  geometry = lagrange(1) }
+    trial u : V[2]  test v : V[2]
+    operator mass = dot(u, v) * dx
+    """
+    corners = lattice([4, 40])[:, None] + lattice([2, 2])
+    cells = (corners / [4, 40]) @ [[1, 0], [0.3, 1]]
+    context = Context(build(source)).set_block(np.float32(cells))
+    context.set_vertices(corners[..., 0] % 4 + 4 * corners[..., 1])
+    context.call("build_map", "V")
+    assert_close(context.apply("mass", np.ones(2 * 4 * 41)).sum(), 2, 1e-6)

@@ -86,12 +86,14 @@ def test_positions_far_from_the_origin_in_f32(build, rng, device, cut):
     forms = """
     const far = 0
     operator cell = (x[0] - far) * u * v * dx
+    operator zone = select(x[1] > far + 0.22, u^2, 0) * v * dx
+      + select(x[0] < far + 0.2, u, 0) * v * dx
     operator boundary = (x[0] - far) * u * v * ds
     operator bare = (x[0] - far) * jump(u) * jump(v) * dS
     operator mean = (avg(x[2]) - far + jump(x[0])) * avg(u) * avg(v) * dS
     operator load = sin(x[0] - far) * avg(k) * plus(v) * dS
     """
-    names = ["cell", "boundary", "bare", "mean", "load"]
+    names = ["cell", "zone", "boundary", "bare", "mean", "load"]
     only = ("--only", ",".join(names))
     near = two_cubes(build(HEAD + forms, *only, "-O0"), 0)
     options = ("--precision", "f32", "--cut", cut, *target(device))
