@@ -1,64 +1,65 @@
 find_package(OpenMP REQUIRED COMPONENTS C)
 
 add_library(nek SHARED
-  src/Access.cpp
-  src/Accumulator.cpp
-  src/Additions.cpp
-  src/Api.cpp
-  src/Application.cpp
-  src/Buffer.cpp
-  src/Cells.cpp
-  src/Colouring.cpp
-  src/Conformity.cpp
-  src/Connectivity.cpp
-  src/Constraints.cpp
-  src/CpuDevice.cpp
-  src/CudaContext.cpp
-  src/CudaDevice.cpp
-  src/CudaDriver.cpp
-  src/Curve.cpp
-  src/Determinant.cpp
-  src/Device.cpp
-  src/Digest.cpp
-  src/Exchanges.cpp
-  src/FaceSet.cpp
-  src/Fork.c
-  src/Geometry.cpp
-  src/Layout.cpp
-  src/Mesh.cpp
-  src/MeshApi.cpp
-  src/Module.cpp
-  src/Motion.cpp
-  src/NodeOrder.cpp
-  src/Numbering.cpp
-  src/Overlap.cpp
-  src/Part.cpp
-  src/Patches.cpp
-  src/Pattern.cpp
-  src/Periodic.cpp
-  src/Plan.cpp
-  src/Positions.cpp
-  src/Probe.cpp
-  src/Reduction.cpp
-  src/Region.cpp
-  src/Repeats.cpp
-  src/Scatter.cpp
-  src/Shares.cpp
-  src/SignedSum.cpp
-  src/Stages.cpp
-  src/State.cpp
-  src/Suitability.cpp
-  src/Team.cpp
-  src/Turns.cpp
-  src/Watch.cpp)
+  src/base/Descriptor.cpp
+  src/device/Buffer.cpp
+  src/device/CpuDevice.cpp
+  src/device/CudaContext.cpp
+  src/device/CudaDevice.cpp
+  src/device/CudaDriver.cpp
+  src/device/Device.cpp
+  src/device/Digest.cpp
+  src/device/Fork.c
+  src/device/Reduction.cpp
+  src/device/SignedSum.cpp
+  src/device/Team.cpp
+  src/device/UnitEntries.cpp
+  src/geometry/Determinant.cpp
+  src/geometry/ElementChecks.cpp
+  src/geometry/HilbertOrder.cpp
+  src/geometry/NodeOrder.cpp
+  src/mesh/Cells.cpp
+  src/mesh/Conformity.cpp
+  src/mesh/Connectivity.cpp
+  src/mesh/Mesh.cpp
+  src/mesh/Motion.cpp
+  src/mesh/Patches.cpp
+  src/mesh/Periodic.cpp
+  src/mesh/Positions.cpp
+  src/mesh/Turns.cpp
+  src/state/Constraints.cpp
+  src/state/FieldWatch.cpp
+  src/state/Layout.cpp
+  src/state/MeanWeights.cpp
+  src/state/State.cpp
+  src/dofs/Colouring.cpp
+  src/dofs/ElementSet.cpp
+  src/dofs/FaceSet.cpp
+  src/dofs/FunctionIndexing.cpp
+  src/dofs/MeshRequirements.cpp
+  src/dofs/Numbering.cpp
+  src/launch/Exchanges.cpp
+  src/launch/GhostOverlap.cpp
+  src/launch/PartLauncher.cpp
+  src/launch/PartSequence.cpp
+  src/assembly/Accumulator.cpp
+  src/assembly/DiagonalCorrection.cpp
+  src/assembly/Scatter.cpp
+  src/assembly/SparsityPattern.cpp
+  src/assembly/UnmappedOperator.cpp
+  src/apply/Pipeline.cpp
+  src/apply/PreparedOperator.cpp
+  src/api/Api.cpp
+  src/api/MeshApi.cpp)
 target_include_directories(nek PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(nek PRIVATE src)
 target_link_libraries(nek PRIVATE OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 if(NEKC_SANITIZE STREQUAL thread)
   target_compile_definitions(nek PRIVATE NEK_THREAD_SANITIZER)
 endif()
 
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/src/Exports.map)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/src/api/Exports.map)
 target_link_options(nek PRIVATE "LINKER:--version-script=${exports}")
 set_target_properties(nek PROPERTIES LINK_DEPENDS ${exports})
 

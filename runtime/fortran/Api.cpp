@@ -1,7 +1,7 @@
 // The Fortran module's calls that differ from C's. They check the shapes and
 // the precision of arrays, and number from 1.
 
-#include "../src/Api.h"
+#include "api/Api.h"
 #include "Checks.h"
 
 using namespace nek;
@@ -64,10 +64,10 @@ void requireVector(const char *argument, int64_t count, int64_t expected,
 
 void requireVectors(nek_context &context, const char *name, int64_t xCount,
                     int64_t yCount, int64_t valueBytes) {
-  const Plan &plan = context.plan(name);
+  const PreparedOperator &op = context.operatorNamed(name);
   requirePrecision(valueBytes, context.module.value_bytes, "`x` and `y`");
-  requireVector("x", xCount, plan.inputSize(), name);
-  requireVector("y", yCount, plan.outputSize(), name);
+  requireVector("x", xCount, op.inputSize(), name);
+  requireVector("y", yCount, op.outputSize(), name);
 }
 
 } // namespace
@@ -155,7 +155,7 @@ int nek_fortran_set_tag(nek_context *context, const char *tag,
 int nek_fortran_constrain(nek_context *context, const char *name,
                           const int32_t *entries, int64_t count) {
   return forward("nek_constrain", context, [&] {
-    int64_t last = count > 0 ? context->plan(name).outputSize() : 0;
+    int64_t last = count > 0 ? context->operatorNamed(name).outputSize() : 0;
     std::vector numbers =
         countFromZero("entries", view(entries, count), 1, last);
     return nek_constrain(context, name, numbers.data(), count);

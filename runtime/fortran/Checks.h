@@ -3,7 +3,7 @@
 #ifndef NEK_RUNTIME_FORTRAN_CHECKS_H
 #define NEK_RUNTIME_FORTRAN_CHECKS_H
 
-#include "../src/Error.h"
+#include "base/Error.h"
 
 #include <algorithm>
 #include <limits>

@@ -1,8 +1,8 @@
 // Bare kernels for Fortran, which has neither the generated header's choice of
 // a variant nor aligned memory for scratch.
 
-#include "../src/Api.h"
 #include "Checks.h"
+#include "api/Api.h"
 
 #include <array>
 #include <ranges>

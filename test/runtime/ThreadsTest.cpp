@@ -1,7 +1,7 @@
 // libnek's threads, seen from kernels in C++, which ThreadSanitizer can follow.
 
-#include "Fork.h"
 #include "SegmentModule.h"
+#include "device/Fork.h"
 
 #include <unistd.h>
 

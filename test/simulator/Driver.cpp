@@ -1,8 +1,8 @@
 // The stand-in's calls: all that libnek makes, and those that tests need for
 // streams and graphs.
 
-#include "CudaDriver.h"
 #include "Device.h"
+#include "device/CudaDriver.h"
 
 #include <bit>
 #include <cstdio>
@@ -118,7 +118,7 @@ extern "C" {
 
 // A definition that differs from libnek's declaration is then an error.
 #define NEK_CUDA_CALL(name, symbol, parameters) CUresult symbol parameters;
-#include "CudaDriver.def"
+#include "device/CudaDriver.def"
 
 CUresult cuInit(unsigned flags) {
   return guarded([&] {

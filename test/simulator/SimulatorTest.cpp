@@ -1,8 +1,8 @@
 // The simulator computes what a GPU would, and catches what a GPU may hide.
 
-#include "CudaDriver.h"
 #include "Failure.h"
 #include "HostImage.h"
+#include "device/CudaDriver.h"
 
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/Module.h"
@@ -21,7 +21,7 @@ using nekc::simulator::Result;
 // NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses)
 extern "C" {
 #define NEK_CUDA_CALL(name, symbol, parameters) CUresult symbol parameters;
-#include "CudaDriver.def"
+#include "device/CudaDriver.def"
 CUresult cuStreamCreate(CUstream *stream, unsigned isNonBlocking);
 CUresult cuStreamQuery(CUstream stream);
 CUresult cuCtxSynchronize();

@@ -4,7 +4,7 @@
 #ifndef NEKC_TEST_CUDA_RUNTIME_H
 #define NEKC_TEST_CUDA_RUNTIME_H
 
-#include "CudaDriver.h"
+#include "device/CudaDriver.h"
 
 using namespace nek::cuda;
 
@@ -20,7 +20,7 @@ enum { cudaStreamCaptureModeGlobal, cudaStreamNonBlocking, cudaMemcpyDefault };
 
 extern "C" {
 #define NEK_CUDA_CALL(name, symbol, parameters) CUresult symbol parameters;
-#include "CudaDriver.def"
+#include "device/CudaDriver.def"
 
 // The driver's calls under another name.
 CUresult cudaFree(void *) asm("cuMemFree_v2");

@@ -1,6 +1,6 @@
 // Compiles only if libnek's declarations of the driver agree with cuda.h.
 
-#include "CudaDriver.h"
+#include "device/CudaDriver.h"
 
 #include <cuda.h>
 
@@ -14,7 +14,7 @@
 #define NEK_CUDA_CONSTANT(type, name, value)                                   \
   static_assert(std::is_same_v<decltype(name), type> && name == (value));      \
   static_assert(sizeof(type) == sizeof(nek::cuda::type));
-#include "CudaDriver.def"
+#include "device/CudaDriver.def"
 
 static_assert(std::is_same_v<CUdevice, nek::cuda::CUdevice>);
 static_assert(std::is_same_v<CUdeviceptr, nek::cuda::CUdeviceptr>);

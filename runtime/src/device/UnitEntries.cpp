@@ -1,0 +1,19 @@
+// Ones that go to a few entries of a vector.
+
+#include "device/UnitEntries.h"
+
+#include <array>
+
+namespace nek {
+
+void UnitEntries::assignOnes(const State &state,
+                             std::span<const int32_t> entries) {
+  std::vector<SignedSum::Term> terms;
+  for (int32_t entry : entries)
+    terms.push_back({entry, 0});
+  if (!terms.empty())
+    one.assignReals(state.device, std::array{1.0}, state.module.value_bytes);
+  sum = SignedSum(state.device, std::move(terms));
+}
+
+} // namespace nek

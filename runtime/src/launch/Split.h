@@ -1,0 +1,51 @@
+// How a kernel's elements are divided, and what they add to y.
+
+#ifndef NEK_RUNTIME_LAUNCH_SPLIT_H
+#define NEK_RUNTIME_LAUNCH_SPLIT_H
+
+#include "base/Cache.h"
+#include "base/Descriptor.h"
+
+#include <functional>
+
+namespace nek {
+
+/// Elements [begin, end) of an element set.
+struct Stretch {
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+/// Each thread takes one range of whole batches. Taken in order, they add to y
+/// exactly as one call on all elements does.
+struct Split {
+  /// Of a range; that of `ranges` is the end.
+  int64_t begin(int64_t range) const {
+    if (range == 0 || range == ranges)
+      return range == 0 ? 0 : count;
+    return divideUp(count, width) * range / ranges * width;
+  }
+
+  Key key() const { return {count, width, ranges}; }
+
+  int64_t count = 0;
+  /// The elements of a batch.
+  int64_t width = 1;
+  int64_t ranges = 1;
+};
+
+/// What one part adds, through a map, to a stretch of y. By default, nothing.
+struct Contribution {
+  Split split;
+  /// The map's entries for an element.
+  int64_t local = 0;
+  /// Gives the map, in DoFs. The key tells it from any other.
+  std::function<std::vector<int32_t>()> read = [] {
+    return std::vector<int32_t>();
+  };
+  Key key;
+};
+
+} // namespace nek
+
+#endif // NEK_RUNTIME_LAUNCH_SPLIT_H
