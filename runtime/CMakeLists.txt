@@ -14,6 +14,7 @@ add_library(nek SHARED
   src/device/SignedSum.cpp
   src/device/Team.cpp
   src/device/UnitEntries.cpp
+  src/geometry/CellForm.cpp
   src/geometry/Determinant.cpp
   src/geometry/ElementChecks.cpp
   src/geometry/HilbertOrder.cpp
@@ -21,6 +22,7 @@ add_library(nek SHARED
   src/mesh/Cells.cpp
   src/mesh/Conformity.cpp
   src/mesh/Connectivity.cpp
+  src/mesh/Links.cpp
   src/mesh/Mesh.cpp
   src/mesh/Motion.cpp
   src/mesh/Patches.cpp
@@ -37,6 +39,7 @@ add_library(nek SHARED
   src/dofs/FaceSet.cpp
   src/dofs/FunctionIndexing.cpp
   src/dofs/MeshRequirements.cpp
+  src/dofs/NodeCoordinates.cpp
   src/dofs/Numbering.cpp
   src/launch/Exchanges.cpp
   src/launch/GhostOverlap.cpp

@@ -39,7 +39,7 @@ std::vector<T> countFromZero(const char *argument, std::span<const T> numbers,
 int64_t sizeByElement(const nek_context &context, const char *block,
                       const char *argument, const int64_t *extents) {
   int64_t elements =
-      context.state.elementCount(findBlock(context.module, block));
+      context.state.mesh.elementCount(findBlock(context.module, block));
   if (extents[1] != elements)
     fail(NEK_ERROR_ARGUMENT, "`", argument, "` has ", extents[1],
          " columns but must have one for each of the ", elements,
@@ -93,7 +93,7 @@ int nek_fortran_sizes(const char *call, const nek_context *context,
       return;
     }
     int64_t index = findBlock(module, block);
-    *out = {module.dim, context->state.elementCount(index),
+    *out = {module.dim, context->state.mesh.elementCount(index),
             module.blocks[index].n_nodes,
             space ? localDofs(module, index, findSpace(module, space)) : 0};
   });

@@ -3,6 +3,7 @@
 #include "api/Api.h"
 
 #include "dofs/Colouring.h"
+#include "dofs/NodeCoordinates.h"
 #include "geometry/ElementChecks.h"
 
 #include <array>
@@ -61,8 +62,8 @@ int nek_set_block(nek_context *context, const char *block, int64_t elements,
     requireArray(coordinates, "coordinates", count, elements * each, "block `",
                  block, "` is given ", elements, " elements of ",
                  declared.n_nodes, " nodes in ", module.dim, " dimensions");
-    std::vector<CellForm> forms =
-        checkElements(context->state, declared, coordinates, elements);
+    std::vector<CellForm> forms = checkElements(
+        module, context->device->team, declared, coordinates, elements);
     std::span given = view(coordinates, count);
     std::vector<double> turned = context->state.mesh.turned(index, given);
     context->state.setBlock(index, elements, turned.empty() ? given : turned);

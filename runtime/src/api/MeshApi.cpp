@@ -29,7 +29,7 @@ int nek_set_tag(nek_context *context, const char *tag, int64_t faces,
 }
 
 int nek_orient(nek_context *context) {
-  return guardSetter(__func__, context, [&] { context->state.mesh.orient(); });
+  return guardSetter(__func__, context, [&] { context->state.orient(); });
 }
 
 int nek_get_node_order(nek_context *context, const char *block, int32_t *order,
@@ -52,7 +52,7 @@ int nek_get_map(nek_context *context, const char *block, const char *space,
     const State &state = context->state;
     int64_t blockIndex = findBlock(state.module, block);
     int64_t spaceIndex = findSpace(state.module, space);
-    int64_t elements = state.elementCount(blockIndex);
+    int64_t elements = state.mesh.elementCount(blockIndex);
     int64_t local = localDofs(state.module, blockIndex, spaceIndex);
     HostView<int32_t> indices(state.device, state.map(spaceIndex, blockIndex));
     HostView<int8_t> factors(state.device, state.signs(spaceIndex, blockIndex));

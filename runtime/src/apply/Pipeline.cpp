@@ -57,7 +57,7 @@ void Pipeline::arrange(std::span<const PartLauncher> all,
   if (constraints && op.result != NEK_RESULT_FUNCTIONS)
     for (int32_t entry : constraints->entries())
       units.push_back(pattern ? pattern->diagonalOf(entry) : entry);
-  ones.assignOnes(state, units);
+  ones.assign(state.device, state.module.value_bytes, units);
 
   if (op.result == NEK_RESULT_NUMBER)
     bindTerms();
@@ -111,7 +111,7 @@ int64_t Pipeline::writtenElements(int64_t block) const {
 const int32_t *Pipeline::matrixPlaces(size_t part) {
   const ElementSet &elementSet = parts[part].elementSet();
   const int64_t entries = matrixEntries(state.module, op, elementSet.block());
-  if (state.elementCount(elementSet.block()) * entries > kMaxIndices)
+  if (state.mesh.elementCount(elementSet.block()) * entries > kMaxIndices)
     fail(NEK_ERROR_UNSUPPORTED, "the matrices of operator `", op.name,
          "` on block `", state.module.blocks[elementSet.block()].name,
          "` have more than ", kMaxIndices,
@@ -286,7 +286,7 @@ void Pipeline::run(const std::byte *x, std::byte *y, Work work) {
   if (constraints && op.result == NEK_RESULT_FUNCTIONS)
     constraints->passOn(state.device, x, y);
   else if (constraints)
-    ones.addTo(state, y);
+    ones.addTo(state.device, y);
 }
 
 } // namespace nek

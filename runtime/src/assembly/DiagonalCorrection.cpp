@@ -241,7 +241,7 @@ DiagonalCorrection::Instruments::Instruments(
           counted.push_back({target, row, -1});
       }
       all.push_back({{}, SignedSum(state.device, std::move(entries))});
-      all.back().units.assignOnes(state, columns);
+      all.back().units.assign(state.device, state.module.value_bytes, columns);
     }
     known.emplace_back(state.device, std::move(counted));
   }
@@ -272,7 +272,7 @@ void DiagonalCorrection::measure() {
   forEachComponent([&](size_t index, int64_t start, std::byte *missing) {
     for (const Step &step : instruments->steps[index]) {
       device.zero(x, instruments->x.bytes());
-      step.units.addTo(state, x + start);
+      step.units.addTo(state.device, x + start);
       instruments->action.apply(x, y);
       step.entries.run(device, missing, y + start);
     }

@@ -6,14 +6,14 @@
 
 namespace nek {
 
-void UnitEntries::assignOnes(const State &state,
-                             std::span<const int32_t> entries) {
+void UnitEntries::assign(Device &device, int64_t valueBytes,
+                         std::span<const int32_t> entries) {
   std::vector<SignedSum::Term> terms;
   for (int32_t entry : entries)
     terms.push_back({entry, 0});
   if (!terms.empty())
-    one.assignReals(state.device, std::array{1.0}, state.module.value_bytes);
-  sum = SignedSum(state.device, std::move(terms));
+    one.assignReals(device, std::array{1.0}, valueBytes);
+  sum = SignedSum(device, std::move(terms));
 }
 
 } // namespace nek

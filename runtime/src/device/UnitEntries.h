@@ -4,17 +4,17 @@
 #define NEK_RUNTIME_DEVICE_UNITENTRIES_H
 
 #include "device/SignedSum.h"
-#include "state/State.h"
 
 namespace nek {
 
 class UnitEntries {
 public:
   /// 1 at each of these entries of y.
-  void assignOnes(const State &state, std::span<const int32_t> entries);
+  void assign(Device &device, int64_t valueBytes,
+              std::span<const int32_t> entries);
 
-  void addTo(const State &state, std::byte *y) const {
-    sum.run(state.device, y, one.data());
+  void addTo(Device &device, std::byte *y) const {
+    sum.run(device, y, one.data());
   }
 
 private:

@@ -14,7 +14,8 @@ public:
   ElementSet() = default;
   /// All the elements of a block.
   ElementSet(const State &state, int64_t block)
-      : state(&state), blockIndex(block), elements(state.elementCount(block)) {}
+      : state(&state), blockIndex(block),
+        elements(state.mesh.elementCount(block)) {}
   /// Those of a part. Ghosts come last, and only where it writes traces.
   ElementSet(const State &state, Caches &caches, const nek_part &part);
 

@@ -67,8 +67,8 @@ FaceSet::FaceSet(const State &state, const nek_face_set &declared,
                                      std::ranges::binary_search(tagged, face));
   };
 
-  sides.resize(state.elementCount(block) * local.size());
-  for (int64_t element = 0; element < state.elementCount(block); ++element)
+  sides.resize(state.mesh.elementCount(block) * local.size());
+  for (int64_t element = 0; element < state.mesh.elementCount(block); ++element)
     for (int64_t i = 0; i < std::ssize(local); ++i) {
       const Entity face(static_cast<Cell>(cells.begin(block) + element), i);
       if (!contains(face))
@@ -94,7 +94,7 @@ std::vector<int8_t> FaceSet::presentSides(const State &state,
   const Cells &cells = state.mesh.connectivity().cells;
   const Links &faces = state.mesh.connectivity().faces;
   const nek_block &declared = state.module.blocks[block];
-  const Positions positions(state, cells);
+  const Positions positions = state.mesh.positionsOf(cells);
   const Cell first = cells.begin(block);
 
   std::vector<double> centres(cells.end(block) - first);

@@ -77,7 +77,7 @@ void checkComponents(const State &state, const Connectivity &mesh,
     return localDofs(state.module, mesh.cells.blockOf(face.cell()),
                      function.space) > 0;
   };
-  const Positions positions(state, mesh.cells);
+  const Positions positions = state.mesh.positionsOf(mesh.cells);
   // Coordinates that were printed or stored as floats miss by less.
   constexpr double kLeastTurn = 1e-3;
   auto turns = [&](Entity face) {

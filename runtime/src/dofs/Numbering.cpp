@@ -79,7 +79,7 @@ std::vector<Sharing> sharingOf(const State &state, int64_t space,
   for (int64_t index = 0; index < module.n_blocks; ++index) {
     const nek_block &block = module.blocks[index];
     const char *obstacle = block.elements[space].sharing.obstacle;
-    if (obstacle && state.elementCount(index) > 0)
+    if (obstacle && state.mesh.elementCount(index) > 0)
       fail(NEK_ERROR_ARGUMENT, "space `", module.spaces[space], "` ", what,
            " on block `", block.name, "`: ", obstacle,
            "; use `modified`, or `lagrange` with nodes on the faces");
@@ -103,7 +103,8 @@ public:
         vertexDofs(cells.vertexCount(), kFresh), maps(module.n_blocks) {
     checkFaces();
     if (hasDofs(EntityKind::Edge))
-      links.push_back(&edges.emplace(mesh.linkEdges(Positions(state, cells))));
+      links.push_back(
+          &edges.emplace(mesh.linkEdges(state.mesh.positionsOf(cells))));
     if (hasDofs(EntityKind::Face))
       links.push_back(&mesh.faces);
     for (int64_t block = 0; block < module.n_blocks; ++block)
@@ -297,7 +298,7 @@ void buildMap(State &state, int64_t space) {
   if (const nek_function *function = simplestIn(state.module, space))
     checkComponents(state, state.mesh.connectivity(), *function);
   state.setMaps(space, maps, dofs);
-  state.mesh.markBuilt(space);
+  state.markBuilt(space);
 }
 
 /// By face: the local DoFs inside it, and inside its edges and vertices.

@@ -1,11 +1,11 @@
-// What follows from a block's coordinates alone.
+// Checks each element's coordinates on their own.
 
 #include "geometry/ElementChecks.h"
 
 #include "base/Descriptor.h"
 #include "base/Error.h"
-#include "dofs/ElementSet.h"
 #include "geometry/Determinant.h"
+#include "geometry/GeometryKernel.h"
 #include "geometry/NodeOrder.h"
 #include "geometry/Vector.h"
 
@@ -18,8 +18,7 @@ namespace nek {
 
 namespace {
 
-/// Elements per launch of a geometry kernel, which bounds its output's size.
-constexpr int64_t kChunk = 256;
+constexpr int64_t kChunk = GeometryKernel::kChunk;
 
 /// How far a vertex may be from its affine position, in edge lengths along each
 /// edge. Mesh generators place vertices to far fewer digits than a double has.
@@ -28,27 +27,6 @@ constexpr double kAffineTolerance = 1e-8;
 using Matrix = std::array<Vector, 3>;
 
 double determinant(const Matrix &m) { return dot(m[0], cross(m[1], m[2])); }
-
-/// A kernel of (coordinates, output). These run on the host, for any device.
-class GeometryKernel {
-public:
-  GeometryKernel(const nek_module &module, const nek_kernel &kernel)
-      : kernel(kernel), host(openCpu(module, kernel.scratch_bytes)) {}
-
-  void run(const double *coordinates, double *output, int64_t stride,
-           int64_t count) const {
-    std::array<nek_array, 2> arguments = {};
-    arguments[0].data = const_cast<double *>(coordinates);
-    arguments[1].data = output;
-    arguments[1].stride = stride;
-    host->launch(kernel, arguments.data(), 0, count, /*thread=*/0,
-                 /*condition=*/nullptr);
-  }
-
-private:
-  const nek_kernel &kernel;
-  std::unique_ptr<Device> host;
-};
 
 /// The checks on one element.
 class ElementCheck {
@@ -176,35 +154,6 @@ private:
   std::span<const double> nodes;
 };
 
-void writeNodes(const State &state, int64_t space, int64_t index,
-                std::span<double> out) {
-  int64_t dim = state.module.dim, elements = state.elementCount(index);
-  const nek_block &block = state.module.blocks[index];
-  const nek_element &element = block.elements[space];
-  int64_t n = element.n_dofs, width = block.interleave, stride = kChunk * n;
-  int64_t start = state.blockOffset(space, index);
-  std::vector<int32_t> map = state.map(space, index).read<int32_t>();
-  const std::vector<int8_t> signs = ElementSet(state, index).readSigns(space);
-  auto dofOf = [&](int64_t e, int64_t i) {
-    return map.empty() ? start + placeInBlock(e, i, n, width) : map[e * n + i];
-  };
-
-  GeometryKernel nodes(state.module, element.nodes);
-  std::vector<double> coordinates = state.coordinates(index).read<double>();
-  std::vector<double> positions(stride * dim);
-  for (int64_t first = 0; first < elements; first += kChunk) {
-    int64_t count = std::min(kChunk, elements - first);
-    nodes.run(&coordinates[first * block.n_nodes * dim], positions.data(),
-              stride, count);
-    for (int64_t e = 0; e < count; ++e)
-      for (int64_t i = 0; i < n; ++i)
-        if (signs[(first + e) * n + i] != 0)
-          for (int64_t k = 0; k < dim; ++k)
-            out[dofOf(first + e, i) * dim + k] =
-                positions[k * stride + e * n + i];
-  }
-}
-
 void checkRange(const nek_module &module, const nek_block &block,
                 const double *coordinates, int64_t begin, int64_t end,
                 std::span<CellForm> forms) {
@@ -230,45 +179,19 @@ void checkRange(const nek_module &module, const nek_block &block,
 
 } // namespace
 
-std::vector<CellForm> checkElements(const State &state, const nek_block &block,
+std::vector<CellForm> checkElements(const nek_module &module, const Team &team,
+                                    const nek_block &block,
                                     const double *coordinates,
                                     int64_t elements) {
   std::vector<CellForm> forms(elements);
   // In whole chunks, so that any number of threads finds the same fault.
-  const int64_t work = block.n_nodes * state.module.dim + block.n_samples;
-  state.device.team.divide(
-      divideUp(elements, kChunk), kChunk * work,
-      [&](int64_t begin, int64_t end) {
-        checkRange(state.module, block, coordinates, begin * kChunk,
-                   std::min(end * kChunk, elements), forms);
-      });
+  const int64_t work = block.n_nodes * module.dim + block.n_samples;
+  team.divide(divideUp(elements, kChunk), kChunk * work,
+              [&](int64_t begin, int64_t end) {
+                checkRange(module, block, coordinates, begin * kChunk,
+                           std::min(end * kChunk, elements), forms);
+              });
   return forms;
-}
-
-void nodeCoordinates(const State &state, int64_t space, double *out,
-                     int64_t count) {
-  const nek_module &module = state.module;
-  std::vector<int64_t> blocks;
-  for (int64_t block = 0; block < module.n_blocks; ++block) {
-    const nek_element &element = module.blocks[block].elements[space];
-    if (element.n_dofs == 0)
-      continue;
-    if (!element.nodes.function)
-      fail(NEK_ERROR_ARGUMENT, "space `", module.spaces[space],
-           "` has no nodes on block `", module.blocks[block].name, "`");
-    if (state.elementCount(block) > 0)
-      blocks.push_back(block);
-  }
-  int64_t size = state.spaceSize(space);
-  requireArray(out, "out", count, size * module.dim, "space `",
-               module.spaces[space], "` has ", size, " DoFs in ", module.dim,
-               " dimensions");
-
-  // Not in place, since a failure must leave `out` as it was.
-  std::vector<double> all(count);
-  for (int64_t block : blocks)
-    writeNodes(state, space, block, all);
-  std::ranges::copy(all, out);
 }
 
 } // namespace nek

@@ -1,21 +1,21 @@
-// What follows from a block's coordinates alone.
+// Checks each element's coordinates on their own.
 
 #ifndef NEK_RUNTIME_GEOMETRY_ELEMENTCHECKS_H
 #define NEK_RUNTIME_GEOMETRY_ELEMENTCHECKS_H
 
-#include "state/State.h"
+#include "device/Team.h"
+#include "geometry/CellForm.h"
+
+#include <vector>
 
 namespace nek {
 
 /// Fails, naming the first bad element, unless all have finite coordinates, are
 /// neither degenerate nor tangled, and are affine if the block says so.
-std::vector<CellForm> checkElements(const State &state, const nek_block &block,
+std::vector<CellForm> checkElements(const nek_module &module, const Team &team,
+                                    const nek_block &block,
                                     const double *coordinates,
                                     int64_t elements);
-
-/// Writes the position of each DoF of a space, [dof][dim].
-void nodeCoordinates(const State &state, int64_t space, double *out,
-                     int64_t count);
 
 } // namespace nek
 

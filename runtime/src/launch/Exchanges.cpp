@@ -120,7 +120,7 @@ std::vector<int32_t> Exchanges::mapNeighbours(int64_t index,
   for (const auto &[block, writer] : all.at(index).writers) {
     Records &records = blocks[block];
     records.step = static_cast<int32_t>(writer.width);
-    records.starts.resize(state.elementCount(block));
+    records.starts.resize(state.mesh.elementCount(block));
     for (int64_t e = 0; e < writer.elementSet.count(); ++e)
       records.starts[writer.elementSet.element(e)] = static_cast<int32_t>(
           writer.start + placeInBlock(e, 0, writer.size, writer.width));

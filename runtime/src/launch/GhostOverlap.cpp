@@ -31,7 +31,8 @@ Waiting findReaders(const State &state, const nek_operator &op) {
   Waiting waiting(state.module.n_blocks);
   bool hasGhosts = false;
   for (int64_t block = 0; block < state.module.n_blocks; ++block) {
-    const int64_t count = state.hasBlock(block) ? state.elementCount(block) : 0;
+    const int64_t count =
+        state.mesh.hasBlock(block) ? state.mesh.elementCount(block) : 0;
     waiting[block].resize(count - state.mesh.ghostCount(block), false);
     waiting[block].resize(count, true);
     hasGhosts = hasGhosts || state.mesh.ghostCount(block) > 0;

@@ -56,13 +56,14 @@ void PartLauncher::arrange() {
 void PartLauncher::gatherCoordinates() {
   const int64_t block = declared.block;
   if (!elements.selection() ||
-      gatheredAt >=
-          std::max(state.coordinatesRevision(block), state.mesh.revision()))
+      gatheredAt >= std::max(state.mesh.coordinatesRevision(block),
+                             state.mesh.revision()))
     return;
   coordinates.assign(
       state.device,
-      elements.rowsOf(HostView<double>(state.device, state.coordinates(block)),
-                      state.module.blocks[block].n_nodes * state.module.dim));
+      elements.rowsOf(
+          HostView<double>(state.device, state.mesh.coordinates(block)),
+          state.module.blocks[block].n_nodes * state.module.dim));
   gatheredAt = state.revision();
 }
 
@@ -156,7 +157,7 @@ std::shared_ptr<const Buffer> PartLauncher::sidesOf(int64_t faceSet) const {
 
 void PartLauncher::moveSides() {
   if (!state.mesh.hasGhosts() || elements.count() == 0 ||
-      sidesAt >= state.coordinatesRevision(declared.block))
+      sidesAt >= state.mesh.coordinatesRevision(declared.block))
     return;
   std::set<int64_t> interior;
   for (const nek_kernel *kernel : {&kernels.setup, &kernels.apply})
@@ -206,7 +207,7 @@ Call PartLauncher::bind(const nek_kernel &kernel) const {
     case NEK_SLOT_COORDINATES:
       argument.data = elements.selection()
                           ? coordinates.data()
-                          : state.coordinates(declared.block).data();
+                          : state.mesh.coordinates(declared.block).data();
       break;
     case NEK_SLOT_SIDES:
       argument.data = call.holdings.emplace_back(sidesOf(slot.index))->data();

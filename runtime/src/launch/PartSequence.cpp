@@ -76,7 +76,7 @@ std::vector<int64_t> PartSequence::functions() const {
 void PartSequence::checkMesh() {
   Revision changedAt = state.structureRevision();
   for (int64_t block = 0; block < state.module.n_blocks; ++block)
-    changedAt = std::max(changedAt, state.coordinatesRevision(block));
+    changedAt = std::max(changedAt, state.mesh.coordinatesRevision(block));
   if (changedAt <= checkedAt)
     return;
 
@@ -85,10 +85,10 @@ void PartSequence::checkMesh() {
     checkDivisions(state, op, part.declared, part.elementSet());
   for (int64_t index : functions()) {
     const nek_function &function = state.module.functions[index];
-    if (!mesh.isBuilt(function.space))
+    if (!state.isBuilt(function.space))
       continue;
     mesh.checkMoves();
-    if (const Connectivity *periods = mesh.periodsOf(function.space))
+    if (const Connectivity *periods = state.periodsOf(function.space))
       checkComponents(state, *periods, function);
   }
   std::optional<Positions> positions;
@@ -97,7 +97,7 @@ void PartSequence::checkMesh() {
     if (set->seams.empty())
       continue;
     if (!positions)
-      positions.emplace(state, mesh.connectivity().cells);
+      positions.emplace(mesh.positionsOf(mesh.connectivity().cells));
     checkSeams(state, op, set->seams, *positions);
   }
   checkedAt = changedAt;

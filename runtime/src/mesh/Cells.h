@@ -67,23 +67,6 @@ struct BlockVertices {
   std::vector<uint8_t> turns;
 };
 
-/// Where an element's det J vanishes.
-enum class Pinch : uint8_t {
-  None,
-  /// At vertices, along edges, or on faces that are collapsed to those.
-  Edge,
-  /// On all of a face that has an area.
-  Face
-};
-
-/// What the checks on an element have found of its det J.
-struct CellForm {
-  bool isMirrored = false;
-  Pinch pinch = Pinch::None;
-
-  bool operator==(const CellForm &) const = default;
-};
-
 /// The node that a turn moves to `node`. Every cell has turn 0.
 inline int64_t turnedNode(const nek_block &block, int turn, int64_t node) {
   return turn ? block.cell.turns[turn * block.n_nodes + node] : node;

@@ -3,7 +3,7 @@
 // Faces that look like boundary only because their neighbours do not fit cover
 // each other in part, and this shows at a vertex of both.
 
-#include "mesh/Connectivity.h"
+#include "mesh/Conformity.h"
 
 #include "base/Error.h"
 #include "base/Groups.h"
@@ -15,10 +15,6 @@ namespace {
 
 /// The largest angle, in radians, between two directions that are the same.
 constexpr double kSameDirection = 1e-8;
-
-/// How far apart, in its size, the two sides of a curved entity may be. Blocks
-/// may interpolate it to different degrees.
-constexpr double kSameCurve = 1e-2;
 
 struct FaceCorner {
   Entity face;
@@ -208,39 +204,6 @@ void checkConformity(const Connectivity &mesh, const Positions &positions) {
   for (Vertex vertex = 0; vertex < all.cells.vertexCount(); ++vertex)
     if (buckets[vertex].size() > 1)
       fan.check(buckets[vertex]);
-}
-
-/// Whether the bulges of an entity's two sides may differ by so much.
-static bool isSameCurve(const Links &links, Entity entity, double gap,
-                        const Positions &positions) {
-  const Entities &all = links.entities;
-  const Outline own = positions.of(all, entity);
-  // An edge along the axis of a rotation has its bulge turned.
-  return gap <= kSameCurve * own.extent() + kRounding * norm(own.points[0]) ||
-         (all.kind == EntityKind::Edge &&
-          !positions.of(all, links[entity].target).hasPoint(own.points[0]));
-}
-
-void checkCurves(const Links &links, const Positions &positions) {
-  const Entities &all = links.entities;
-  if (!hasCurvedCells(all.cells))
-    return;
-  const Patches patches(all, positions);
-  all.forEach([&](Entity entity, const Vertices &) {
-    const Entity target = links[entity].target;
-    if (target >= entity)
-      return;
-    const Vector own = patches.bulge(entity), gap = own - patches.bulge(target);
-    // No entity is much shorter than its bulge.
-    if (dot(gap, gap) > kSameCurve * kSameCurve * dot(own, own) &&
-        !isSameCurve(links, entity, norm(gap), positions))
-      fail(NEK_ERROR_GEOMETRY,
-           "the mesh does not conform: ", all.describe(entity),
-           " is curved otherwise in ", all.cells.describe(target.cell()),
-           ", by ", norm(gap),
-           "; check the order of the nodes, and that a ring has at least three "
-           "elements");
-  });
 }
 
 void checkFolds(const Connectivity &mesh, const Positions &positions) {

@@ -5,24 +5,12 @@
 #include "base/Error.h"
 #include "base/Groups.h"
 #include "mesh/Motion.h"
-#include "state/State.h"
 
 #include <bit>
 
 namespace nek {
 
-void Links::pair(Entity source, Link link) {
-  int size = entities.sizeOf(source), first = 0;
-  while (nek_oriented_vertex(size, link.orientation, first) != 0)
-    ++first;
-  set(source, link);
-  set(link.target, {source, 2 * first + link.orientation % 2});
-}
-
-Connectivity::Connectivity(const State &state,
-                           std::span<const BlockVertices> blocks)
-    : cells(state.module, blocks), faces(cells, EntityKind::Face) {
-  Positions positions(state, cells);
+void Connectivity::linkFaces(const Positions &positions) {
   const Entities &all = faces.entities;
   findOutwardSigns();
   findRepeated(positions);
@@ -44,10 +32,6 @@ Connectivity::Connectivity(const State &state,
     faces.pair(face, link);
   });
   checkCurves(faces, positions);
-  if (!repeated.empty())
-    pairPeriodicFaces(*this, positions);
-  checkConformity(*this, positions);
-  checkFolds(*this, positions);
 }
 
 void Connectivity::findOutwardSigns() {

@@ -3,79 +3,23 @@
 #ifndef NEK_RUNTIME_MESH_CONNECTIVITY_H
 #define NEK_RUNTIME_MESH_CONNECTIVITY_H
 
-#include "mesh/Positions.h"
-
-#include <optional>
+#include "mesh/Links.h"
 
 namespace nek {
-
-/// Leads from an entity to the same one in another cell, or to itself. Vertex i
-/// of the target is the source's vertex `nek_oriented_vertex(orientation, i)`.
-struct Link {
-  Entity target;
-  int orientation = 0;
-};
-
-/// A link from each entity of one kind.
-class Links {
-public:
-  /// The links are then still to be set.
-  Links(const Cells &cells, EntityKind kind)
-      : entities(cells, kind), targets(entities.slotCount()),
-        orientations(targets.size()) {}
-
-  Link operator[](Entity source) const {
-    uint32_t slot = entities.slot(source);
-    return {targets[slot], orientations[slot]};
-  }
-  bool isLinked(Entity source) const {
-    return (*this)[source].target != source;
-  }
-
-  void set(Entity source, Link link) {
-    uint32_t slot = entities.slot(source);
-    targets[slot] = link.target;
-    orientations[slot] = static_cast<uint8_t>(link.orientation);
-  }
-  /// Sets the link and the one back.
-  void pair(Entity source, Link link);
-
-  Entities entities;
-
-private:
-  std::vector<Entity> targets;
-  std::vector<uint8_t> orientations;
-};
-
-/// The first orientation that lists `source` as `target` does, and that is
-/// accepted.
-template <typename Accept>
-std::optional<int> findOrientation(const Vertices &source,
-                                   const Vertices &target, Accept accept) {
-  int size = 4 - static_cast<int>(std::ranges::count(source, kNoVertex));
-  for (int first = 0; first < size; ++first) {
-    if (source[first] != target[0])
-      continue;
-    for (int orientation : {2 * first, 2 * first + 1}) {
-      bool agrees = nek_has_orientation(size, orientation);
-      for (int i = 1; agrees && i < size; ++i)
-        agrees = source[nek_oriented_vertex(size, orientation, i)] == target[i];
-      if (agrees && accept(orientation))
-        return orientation;
-    }
-  }
-  return std::nullopt;
-}
 
 /// It is found from the vertices' numbers. Their positions tell apart the
 /// entities of a periodic mesh that have the same numbers.
 class Connectivity {
 public:
-  /// Fails, naming a face, unless the mesh is manifold and conforms.
-  Connectivity(const State &state, std::span<const BlockVertices> blocks);
+  /// The faces are then still to be linked.
+  Connectivity(const nek_module &module, std::span<const BlockVertices> blocks)
+      : cells(module, blocks), faces(cells, EntityKind::Face) {}
   Connectivity(const Connectivity &) = delete;
   Connectivity &operator=(const Connectivity &) = delete;
 
+  /// Pairs the faces that are translates of each other. Fails, naming one,
+  /// unless the mesh is manifold.
+  void linkFaces(const Positions &positions);
   /// Each edge is linked to the first of all that are the same.
   Links linkEdges(const Positions &positions) const;
 
@@ -111,7 +55,9 @@ public:
         visit(faces[{cell, face}].target.cell());
   }
 
-  /// Whether one of them is in more than one place, as in a periodic mesh.
+  /// Whether any vertex is in more than one place.
+  bool isPeriodic() const { return !repeated.empty(); }
+  /// Whether one of these vertices is.
   bool hasRepeated(const Vertices &vertices) const {
     return !repeated.empty() && std::ranges::any_of(vertices, [&](Vertex v) {
       return v != kNoVertex && repeated[v];
@@ -143,19 +89,6 @@ private:
   std::vector<std::array<int, 6>> outwardSigns;
   bool hasPinches = false;
 };
-
-/// Pairs the periodic faces that are no translates of each other. Fails where
-/// it cannot tell whether two faces with the same numbers are one.
-void pairPeriodicFaces(Connectivity &mesh, const Positions &positions);
-
-/// Fails if faces without a neighbour cover each other in part.
-void checkConformity(const Connectivity &mesh, const Positions &positions);
-
-/// Fails if two linked entities differ between their vertices.
-void checkCurves(const Links &links, const Positions &positions);
-
-/// Fails if two neighbours lie on the same side of their face.
-void checkFolds(const Connectivity &mesh, const Positions &positions);
 
 } // namespace nek
 

@@ -1,21 +1,23 @@
-// What the caller has said of how elements meet: vertices, tags and ghosts.
+// What the caller has said of the elements: coordinates, vertices, tags and
+// ghosts.
 
 #include "mesh/Mesh.h"
 
 #include "base/Error.h"
+#include "mesh/Conformity.h"
+#include "mesh/Periodic.h"
 #include "mesh/Turns.h"
-#include "state/State.h"
+
+#include <utility>
 
 namespace nek {
 
-Mesh::Mesh(State &state)
-    : state(state), blocks(state.module.n_blocks), ghosts(blocks.size()),
-      forms(blocks.size()), built(state.module.n_spaces) {}
+Mesh::Mesh(const nek_module &module, Device &device, Clock &clock)
+    : module(module), device(device), clock(clock), counts(module.n_blocks),
+      geometry(module.n_blocks), movedAt(module.n_blocks),
+      blocks(module.n_blocks), ghosts(module.n_blocks) {}
 
-void Mesh::touch() noexcept {
-  state.restructure();
-  changedAt = state.revision();
-}
+void Mesh::touch() noexcept { changedAt = clock.restructure(); }
 
 void Mesh::forgetConnectivity() noexcept {
   known.reset();
@@ -28,13 +30,29 @@ void Mesh::unset(int64_t block) noexcept {
   blocks[block] = {};
   ghosts[block] = 0;
   tags.clear();
-  std::ranges::fill(built, BuiltMap());
   forgetConnectivity();
 }
 
+void Mesh::setCoordinates(int64_t block, int64_t elements,
+                          std::span<const double> coordinates) {
+  geometry[block].coordinates.assign(device, coordinates);
+  const std::optional<int64_t> before = std::exchange(counts[block], elements);
+  movedAt[block] = before == elements ? clock.advance() : clock.restructure();
+  if (before && before != elements)
+    unset(block);
+}
+
+int64_t Mesh::elementCount(int64_t block) const {
+  const std::optional<int64_t> &elements = counts[block];
+  if (!elements)
+    fail(NEK_ERROR_NOT_SET, "block `", module.blocks[block].name,
+         "` is not set; call nek_set_block, with 0 elements if it has none");
+  return *elements;
+}
+
 void Mesh::setVertices(int64_t block, const int64_t *vertices, int64_t count) {
-  const nek_block &declared = state.module.blocks[block];
-  int64_t elements = state.elementCount(block), each = declared.cell.n_vertices;
+  const nek_block &declared = module.blocks[block];
+  int64_t elements = elementCount(block), each = declared.cell.n_vertices;
   requireArray(vertices, "vertices", count, elements * each, "block `",
                declared.name, "` has ", elements, " elements with ", each,
                " vertices each");
@@ -47,56 +65,56 @@ void Mesh::setVertices(int64_t block, const int64_t *vertices, int64_t count) {
   forgetConnectivity();
 }
 
+std::shared_ptr<const Connectivity> Mesh::connect() const {
+  auto mesh = std::make_shared<Connectivity>(module, blocks);
+  const Positions positions = positionsOf(mesh->cells);
+  mesh->linkFaces(positions);
+  if (mesh->isPeriodic())
+    pairPeriodicFaces(*mesh, positions);
+  checkConformity(*mesh, positions);
+  checkFolds(*mesh, positions);
+  return mesh;
+}
+
 const Connectivity &Mesh::connectivity() const {
   if (known)
     return *known;
   for (int64_t block = 0; block < std::ssize(blocks); ++block)
-    if (state.elementCount(block) > 0 && blocks[block].numbers.empty())
+    if (elementCount(block) > 0 && blocks[block].numbers.empty())
       fail(
           NEK_ERROR_NOT_SET, "the vertices of block `",
-          state.module.blocks[block].name,
+          module.blocks[block].name,
           "` are not set; call nek_set_vertices, and again whenever its number "
           "of elements changes");
-  known = std::make_shared<const Connectivity>(state, blocks);
+  known = connect();
   mayFold = false;
   return *known;
 }
 
 void Mesh::setForms(int64_t block, std::vector<CellForm> fresh) noexcept {
-  if (known && fresh != forms[block]) {
+  std::vector<CellForm> &forms = geometry[block].forms;
+  if (known && fresh != forms) {
     mayFold = true;
     // Faces may have collapsed, or opened.
-    if (!std::ranges::equal(fresh, forms[block], {}, &CellForm::pinch,
+    if (!std::ranges::equal(fresh, forms, {}, &CellForm::pinch,
                             &CellForm::pinch))
       forgetConnectivity();
   }
-  forms[block] = std::move(fresh);
+  forms = std::move(fresh);
 }
 
 void Mesh::checkMoves() const {
   if (!mayFold)
     return;
-  checkFolds(connectivity(), Positions(state, connectivity().cells));
+  checkFolds(connectivity(), positionsOf(connectivity().cells));
   mayFold = false;
 }
 
-void Mesh::markBuilt(int64_t space) noexcept {
-  built[space] = {state.revision(), known->seams.empty() ? nullptr : known};
-}
-
-bool Mesh::isBuilt(int64_t space) const {
-  for (int64_t block = 0; block < std::ssize(blocks); ++block)
-    if (state.mapRevision(space, block) > built[space].revision)
-      return false;
-  return built[space].revision > 0;
-}
-
 void Mesh::setGhosts(int64_t block, int64_t count) {
-  int64_t elements = state.elementCount(block);
+  int64_t elements = elementCount(block);
   if (count < 0 || count > elements)
     fail(NEK_ERROR_ARGUMENT, "`n_ghosts` is ", count, " but must be from 0 to ",
-         elements, ", the elements of block `", state.module.blocks[block].name,
-         "`");
+         elements, ", the elements of block `", module.blocks[block].name, "`");
   ghosts[block] = count;
   touch();
 }
@@ -230,18 +248,18 @@ static std::vector<double> turnNodes(const nek_block &block, int64_t dim,
 
 std::vector<double> Mesh::turned(int64_t block,
                                  std::span<const double> coordinates) const {
-  const nek_block &declared = state.module.blocks[block];
+  const nek_block &declared = module.blocks[block];
   const std::vector<uint8_t> &turns = blocks[block].turns;
-  int64_t dim = state.module.dim;
+  int64_t dim = module.dim;
   if (std::ssize(coordinates) != std::ssize(turns) * declared.n_nodes * dim)
     return {};
   return turnNodes(declared, dim, turns, coordinates);
 }
 
 void Mesh::nodeOrder(int64_t block, int32_t *order, int64_t count) const {
-  const nek_block &declared = state.module.blocks[block];
+  const nek_block &declared = module.blocks[block];
   const std::vector<uint8_t> &turns = blocks[block].turns;
-  int64_t elements = state.elementCount(block), each = declared.n_nodes;
+  int64_t elements = elementCount(block), each = declared.n_nodes;
   requireArray(order, "order", count, elements * each, "block `", declared.name,
                "` has ", elements, " elements of ", each, " nodes");
   for (int64_t i = 0; i < count; ++i)
@@ -265,62 +283,32 @@ static uint8_t combine(const nek_block &block, int first, int second) {
   return turn;
 }
 
-void Mesh::requireNothingOn(int64_t block) const {
-  const nek_module &module = state.module;
-  auto refuse = [&](const char *kind, const char *name) {
-    fail(NEK_ERROR_ARGUMENT, "elements of block `", module.blocks[block].name,
-         "` must turn, but ", kind, " `", name,
-         "` is set for them as they are; call nek_orient before that");
-  };
-  // An element's one value does not depend on how it is turned.
-  auto hasLocalOrder = [&](int64_t space) {
-    return localDofs(module, block, space) > 1;
-  };
-  for (int64_t space = 0; space < module.n_spaces; ++space)
-    if (hasLocalOrder(space) && state.map(space, block).bytes() > 0)
-      refuse("the map of space", module.spaces[space]);
-  for (int64_t i = 0; i < module.n_functions; ++i)
-    if (hasLocalOrder(module.functions[i].space) && state.hasField(i))
-      refuse("field", module.functions[i].name);
-  for (int64_t i = 0; i < module.n_operators; ++i)
-    for (int64_t function : outputsOf(module.operators[i]))
-      if (hasLocalOrder(module.functions[function].space) &&
-          state.constraints(i))
-        refuse("a constraint of operator", module.operators[i].name);
-}
-
-void Mesh::orient() {
+std::vector<Mesh::Turning> Mesh::findTurnings() const {
   const Cells &cells = connectivity().cells;
-  std::vector<uint8_t> chosen =
-      chooseTurns(connectivity(), Positions(state, cells));
+  std::vector<uint8_t> chosen = chooseTurns(connectivity(), positionsOf(cells));
 
-  struct Change {
-    int64_t block;
-    std::vector<uint8_t> turns;
-    std::vector<double> coordinates;
-  };
-  std::vector<Change> changes;
+  std::vector<Turning> turnings;
   for (int64_t block = 0; block < std::ssize(blocks); ++block) {
     std::vector turns(chosen.begin() + cells.begin(block),
                       chosen.begin() + cells.end(block));
     if (std::ranges::count(turns, 0) == std::ssize(turns))
       continue;
-    requireNothingOn(block);
-    const nek_block &declared = state.module.blocks[block];
+    const nek_block &declared = module.blocks[block];
     std::vector<double> coordinates =
-        turnNodes(declared, state.module.dim, turns,
-                  HostView<double>(state.device, state.coordinates(block)));
+        turnNodes(declared, module.dim, turns,
+                  HostView<double>(device, geometry[block].coordinates));
     const std::vector<uint8_t> &earlier = blocks[block].turns;
     for (size_t e = 0; e < earlier.size(); ++e)
       turns[e] = combine(declared, earlier[e], turns[e]);
-    changes.push_back({block, std::move(turns), std::move(coordinates)});
+    turnings.push_back({block, std::move(turns), std::move(coordinates)});
   }
-  // The buffers keep their sizes, so nothing is allocated from here on.
-  for (Change &change : changes) {
-    state.setBlock(change.block, std::ssize(change.turns), change.coordinates);
-    blocks[change.block].turns = std::move(change.turns);
-    forgetConnectivity();
-  }
+  return turnings;
+}
+
+void Mesh::turn(Turning turning) {
+  setCoordinates(turning.block, std::ssize(turning.turns), turning.coordinates);
+  blocks[turning.block].turns = std::move(turning.turns);
+  forgetConnectivity();
 }
 
 } // namespace nek

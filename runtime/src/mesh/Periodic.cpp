@@ -4,7 +4,7 @@
 // where the mesh has one or two elements across a period, so that the copies of
 // a vertex are close together.
 
-#include "mesh/Connectivity.h"
+#include "mesh/Periodic.h"
 
 #include "base/Error.h"
 #include "base/Groups.h"

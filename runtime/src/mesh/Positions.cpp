@@ -2,8 +2,6 @@
 
 #include "mesh/Positions.h"
 
-#include "state/State.h"
-
 namespace nek {
 
 /// In an entity's size. Mesh generators copy periodic faces to far fewer digits
@@ -53,34 +51,12 @@ bool Outline::isTranslate(const Outline &other, double slack) const {
   return true;
 }
 
-double roundingOf(const nek_block &block, int64_t dim, const double *nodes) {
-  double largest = 0;
-  for (int64_t node : view(block.cell.vertex_nodes, block.cell.n_vertices))
-    largest = std::max(largest, norm(toVector(nodes + node * dim, dim)));
-  return 2 * kRounding * largest;
-}
-
-int placeCount(const nek_block &block, int64_t dim, const double *nodes,
-               const nek_face &entity) {
-  auto at = [&](int i) {
-    return toVector(nodes + block.cell.vertex_nodes[entity.vertices[i]] * dim,
-                    dim);
-  };
-  const double slack = roundingOf(block, dim, nodes);
-  int count = 0;
-  for (int i = 0; i < entity.n_vertices; ++i) {
-    int first = 0;
-    while (norm(at(first) - at(i)) > slack)
-      ++first;
-    count += first == i ? 1 : 0;
-  }
-  return count;
-}
-
-Positions::Positions(const State &state, const Cells &cells) : cells(cells) {
-  for (int64_t block = 0; block < state.module.n_blocks; ++block) {
-    coordinates.emplace_back(state.device, state.coordinates(block));
-    forms.push_back(state.mesh.formsOf(block));
+Positions::Positions(const Device &device,
+                     std::span<const BlockGeometry> blocks, const Cells &cells)
+    : cells(cells) {
+  for (const BlockGeometry &block : blocks) {
+    coordinates.emplace_back(device, block.coordinates);
+    forms.emplace_back(block.forms);
   }
 }
 

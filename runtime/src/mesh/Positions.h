@@ -4,12 +4,19 @@
 #define NEK_RUNTIME_MESH_POSITIONS_H
 
 #include "device/Buffer.h"
+#include "geometry/CellForm.h"
 #include "geometry/Vector.h"
 #include "mesh/Cells.h"
 
 namespace nek {
 
-class State;
+/// Where a block's elements are.
+struct BlockGeometry {
+  /// [element][node][dim], on the device.
+  Buffer coordinates;
+  /// By element.
+  std::vector<CellForm> forms;
+};
 
 /// The positions of an entity's vertices.
 struct Outline {
@@ -31,17 +38,11 @@ struct Outline {
   int size = 0;
 };
 
-/// How far rounding may have moved the vertices of an element with these nodes.
-double roundingOf(const nek_block &block, int64_t dim, const double *nodes);
-
-/// In how many different places an entity of that element has its vertices.
-int placeCount(const nek_block &block, int64_t dim, const double *nodes,
-               const nek_face &entity);
-
-/// The state's coordinates, until it changes.
+/// The blocks' coordinates on the host, until they change.
 class Positions {
 public:
-  Positions(const State &state, const Cells &cells);
+  Positions(const Device &device, std::span<const BlockGeometry> blocks,
+            const Cells &cells);
 
   /// [node][dim].
   const double *nodesOf(Cell cell) const {

@@ -39,7 +39,7 @@ int64_t matrixOffset(const State &state, const nek_operator &op,
   int64_t offset = 0;
   for (int64_t earlier = 0; earlier < block; ++earlier)
     if (int64_t entries = matrixEntries(state.module, op, earlier))
-      offset += entries * state.elementCount(earlier);
+      offset += entries * state.mesh.elementCount(earlier);
   return offset;
 }
 

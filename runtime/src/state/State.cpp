@@ -12,9 +12,8 @@
 namespace nek {
 
 void State::touch(Array &array, int64_t size, bool hasMoved) {
-  array.revision = ++latest;
-  if (array.size && hasMoved)
-    restructured = latest;
+  array.revision =
+      array.size && hasMoved ? clock.restructure() : clock.advance();
   array.size = size;
 }
 
@@ -41,10 +40,11 @@ void State::storeRounded(Array &array, std::span<const double> values,
 }
 
 State::State(const nek_module &module, Device &device)
-    : module(module), device(device), blocks(module.n_blocks),
-      maps(module.n_spaces), mapSigns(module.n_spaces), params(module.n_params),
+    : module(module), device(device), maps(module.n_spaces),
+      mapSigns(module.n_spaces), params(module.n_params),
       paramValues(module.n_params), fields(module.n_functions),
-      interlaced(module.n_spaces), constrained(module.n_operators) {
+      interlaced(module.n_spaces), built(module.n_spaces),
+      constrained(module.n_operators) {
   for (int64_t space = 0; space < module.n_spaces; ++space) {
     maps[space].resize(module.n_blocks);
     mapSigns[space].resize(module.n_blocks);
@@ -59,20 +59,48 @@ State::State(const nek_module &module, Device &device)
 
 void State::setBlock(int64_t block, int64_t elements,
                      std::span<const double> coordinates) {
-  std::optional<int64_t> before = blocks[block].size;
-  store(blocks[block], coordinates, elements);
-  if (before == elements)
+  const bool isResized =
+      mesh.hasBlock(block) && mesh.elementCount(block) != elements;
+  mesh.setCoordinates(block, elements, coordinates);
+  if (!isResized)
     return;
-  restructured = latest;
-  if (!before)
-    return;
-  mesh.unset(block);
+  std::ranges::fill(built, BuiltMap());
   for (int64_t space = 0; space < module.n_spaces; ++space)
     if (localDofs(module, block, space) > 0) {
       maps[space][block] = Array();
       mapSigns[space][block] = Buffer();
       unsetFields(space, std::nullopt);
     }
+}
+
+void State::requireNothingOn(int64_t block) const {
+  auto refuse = [&](const char *kind, const char *name) {
+    fail(NEK_ERROR_ARGUMENT, "elements of block `", module.blocks[block].name,
+         "` must turn, but ", kind, " `", name,
+         "` is set for them as they are; call nek_orient before that");
+  };
+  // An element's one value does not depend on how it is turned.
+  auto hasLocalOrder = [&](int64_t space) {
+    return localDofs(module, block, space) > 1;
+  };
+  for (int64_t space = 0; space < module.n_spaces; ++space)
+    if (hasLocalOrder(space) && map(space, block).bytes() > 0)
+      refuse("the map of space", module.spaces[space]);
+  for (int64_t i = 0; i < module.n_functions; ++i)
+    if (hasLocalOrder(module.functions[i].space) && hasField(i))
+      refuse("field", module.functions[i].name);
+  for (int64_t i = 0; i < module.n_operators; ++i)
+    for (int64_t function : outputsOf(module.operators[i]))
+      if (hasLocalOrder(module.functions[function].space) && constraints(i))
+        refuse("a constraint of operator", module.operators[i].name);
+}
+
+void State::orient() {
+  std::vector<Mesh::Turning> turnings = mesh.findTurnings();
+  for (const Mesh::Turning &turning : turnings)
+    requireNothingOn(turning.block);
+  for (Mesh::Turning &turning : turnings)
+    mesh.turn(std::move(turning));
 }
 
 void State::setMap(int64_t space, int64_t block, const int32_t *map,
@@ -85,7 +113,7 @@ void State::setMap(int64_t space, int64_t block, const int32_t *map,
   if (local == 0)
     fail(NEK_ERROR_ARGUMENT, "space `", spaceName,
          "` does not exist on block `", blockName, "`");
-  int64_t elements = elementCount(block);
+  int64_t elements = mesh.elementCount(block);
   requireArray(map, "map", count, elements * local, "block `", blockName,
                "` has ", elements, " elements with ", local, " DoFs of space `",
                spaceName, "` each");
@@ -102,7 +130,7 @@ void State::setMap(int64_t space, int64_t block, const int32_t *map,
 
   store(maps[space][block], view(map, count), dofs);
   mapSigns[space][block] = Buffer();
-  restructured = latest;
+  clock.restructure();
   unsetFields(space, dofs);
 }
 
@@ -118,8 +146,19 @@ void State::setMaps(int64_t space, std::span<const BlockMap> byBlock,
   }
   maps[space] = std::move(fresh);
   mapSigns[space] = std::move(freshSigns);
-  restructure();
+  clock.restructure();
   unsetFields(space, dofs);
+}
+
+void State::markBuilt(int64_t space) noexcept {
+  built[space] = {clock.now(), mesh.periods()};
+}
+
+bool State::isBuilt(int64_t space) const {
+  for (int64_t block = 0; block < module.n_blocks; ++block)
+    if (mapRevision(space, block) > built[space].revision)
+      return false;
+  return built[space].revision > 0;
 }
 
 void State::setSigns(int64_t space, int64_t block, const int8_t *signs,
@@ -131,7 +170,7 @@ void State::setSigns(int64_t space, int64_t block, const int8_t *signs,
     fail(NEK_ERROR_NOT_SET, "space `", spaceName, "` has no map on block `",
          blockName, "`; signs belong to a map, so set that first");
   int64_t local = localDofs(module, block, space);
-  requireArray(signs, "signs", count, elementCount(block) * local,
+  requireArray(signs, "signs", count, mesh.elementCount(block) * local,
                "the length of the map of space `", spaceName, "` on block `",
                blockName, "`");
   for (int64_t i = 0; i < count; ++i)
@@ -142,7 +181,7 @@ void State::setSigns(int64_t space, int64_t block, const int8_t *signs,
 
   bool arePlain = std::count(signs, signs + count, 1) == count;
   mapSigns[space][block].assign(device, view(signs, arePlain ? 0 : count));
-  restructured = map.revision = ++latest;
+  map.revision = clock.restructure();
 }
 
 void State::setParam(int64_t param, const double *values, int64_t count) {
@@ -187,13 +226,13 @@ void State::unbind(std::span<const std::byte> memory) {
   for (Array &field : fields)
     if (field.borrowed && overlap(view(field.borrowed, 1), memory)) {
       field = Array();
-      restructure();
+      clock.restructure();
     }
 }
 
 void State::setDeterministic(bool value) {
   if (value != deterministic)
-    restructured = ++latest;
+    clock.restructure();
   deterministic = value;
 }
 
@@ -205,7 +244,7 @@ void State::setThreads(int count) {
     return;
   device.setTeam(Team(count));
   if (!device.isGpu)
-    restructured = ++latest;
+    clock.restructure();
 }
 
 void State::setInterlaced(int64_t space, bool value) {
@@ -215,7 +254,7 @@ void State::setInterlaced(int64_t space, bool value) {
     fail(NEK_ERROR_UNSUPPORTED,
          "space `points` takes no map, and so cannot be interlaced");
   interlaced[space] = value;
-  restructured = ++latest;
+  clock.restructure();
   for (int64_t i = 0; i < module.n_functions; ++i)
     if (module.functions[i].space == space &&
         module.functions[i].n_components > 1)
@@ -225,7 +264,7 @@ void State::setInterlaced(int64_t space, bool value) {
 void State::setConstraints(int64_t op,
                            std::shared_ptr<const Constraints> value) {
   constrained[op] = std::move(value);
-  restructured = ++latest;
+  clock.restructure();
 }
 
 void State::unsetFields(int64_t space, std::optional<int64_t> dofs) {
@@ -235,18 +274,6 @@ void State::unsetFields(int64_t space, std::optional<int64_t> dofs) {
     if (function.space == space && !suits)
       fields[i] = Array();
   }
-}
-
-int64_t State::elementCount(int64_t block) const {
-  const std::optional<int64_t> &elements = blocks[block].size;
-  if (!elements)
-    fail(NEK_ERROR_NOT_SET, "block `", module.blocks[block].name,
-         "` is not set; call nek_set_block, with 0 elements if it has none");
-  return *elements;
-}
-
-const Buffer &State::coordinates(int64_t block) const {
-  return blocks[block].buffer;
 }
 
 std::byte *State::param(int64_t param) const {
@@ -295,7 +322,8 @@ int64_t State::mappedSize(int64_t space) const {
            *size, " on an earlier one");
     if (dofs)
       size = dofs;
-    else if (blocks[block].size > 0 && localDofs(module, block, space) > 0)
+    else if (mesh.hasBlock(block) && mesh.elementCount(block) > 0 &&
+             localDofs(module, block, space) > 0)
       fail(NEK_ERROR_NOT_SET, "space `", module.spaces[space],
            "` has no map on block `", name,
            "` but has one on another; call nek_set_map for every block");
@@ -317,7 +345,8 @@ int64_t State::blockSize(int64_t space, int64_t block) const {
   int64_t local = localDofs(module, block, space);
   if (local == 0)
     return 0;
-  return roundUp(elementCount(block), module.blocks[block].interleave) * local;
+  return roundUp(mesh.elementCount(block), module.blocks[block].interleave) *
+         local;
 }
 
 int64_t State::localOffset(int64_t space, int64_t block) const {
@@ -334,17 +363,17 @@ int64_t State::blockOffset(int64_t space, int64_t block) const {
 Revision State::revision(const nek_slot &slot, int64_t block) const {
   switch (slot.kind) {
   case NEK_SLOT_COORDINATES:
-    return blocks[block].revision;
+    return mesh.coordinatesRevision(block);
   case NEK_SLOT_PARAM:
     return params[slot.index].revision;
   case NEK_SLOT_FIELD:
     if (module.functions[slot.index].role == NEK_SHARE)
-      return restructured;
+      return clock.structure();
     return std::max(fields[slot.index].revision,
                     mapRevision(module.functions[slot.index].space, block));
   case NEK_SLOT_SIDES:
     return std::max(mesh.revision(),
-                    mesh.hasGhosts() ? blocks[block].revision : 0);
+                    mesh.hasGhosts() ? mesh.coordinatesRevision(block) : 0);
   case NEK_SLOT_TRACES:
   case NEK_SLOT_OWN_TRACES:
   case NEK_SLOT_NEIGHBOUR_TRACES:

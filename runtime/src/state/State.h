@@ -26,13 +26,18 @@ class State {
 public:
   State(const nek_module &module, Device &device);
 
-  /// The coordinates have been checked.
+  /// The coordinates have been checked. A new number of elements unsets what
+  /// lives on the block.
   void setBlock(int64_t block, int64_t elements,
                 std::span<const double> coordinates);
+  /// Turns elements until their collapsed vertices agree.
+  void orient();
   void setMap(int64_t space, int64_t block, const int32_t *map, int64_t count,
               int64_t dofs);
   /// On all the space's blocks at once. The maps are valid.
   void setMaps(int64_t space, std::span<const BlockMap> byBlock, int64_t dofs);
+  /// Notes that the space's present map follows from the connectivity.
+  void markBuilt(int64_t space) noexcept;
   /// For the entries of the block's map; a new map unsets them.
   void setSigns(int64_t space, int64_t block, const int8_t *signs,
                 int64_t count);
@@ -47,9 +52,6 @@ public:
   /// Null for none.
   void setConstraints(int64_t op, std::shared_ptr<const Constraints> value);
 
-  int64_t elementCount(int64_t block) const;
-  bool hasBlock(int64_t block) const { return blocks[block].size.has_value(); }
-  const Buffer &coordinates(int64_t block) const;
   std::byte *param(int64_t param) const;
   std::byte *field(int64_t function) const;
   /// Empty where there is none.
@@ -68,6 +70,12 @@ public:
   }
 
   bool isMapped(int64_t space) const;
+  /// Whether the space's map is the one that libnek built.
+  bool isBuilt(int64_t space) const;
+  /// What that map was built from, if it has periodic faces; else null.
+  const Connectivity *periodsOf(int64_t space) const {
+    return built[space].periods.get();
+  }
   /// The DoFs of one component.
   int64_t spaceSize(int64_t space) const;
   /// The DoFs of all components.
@@ -79,20 +87,17 @@ public:
   /// Where a kernel's indices start within a component: 0 with a map.
   int64_t blockOffset(int64_t space, int64_t block) const;
 
-  Revision revision() const { return latest; }
+  Revision revision() const { return clock.now(); }
   /// When what a kernel reads through this slot last changed.
   Revision revision(const nek_slot &slot, int64_t block) const;
-  Revision coordinatesRevision(int64_t block) const {
-    return blocks[block].revision;
-  }
   Revision mapRevision(int64_t space, int64_t block) const;
   /// When a size, an address or a map last changed, and not only values.
-  Revision structureRevision() const { return restructured; }
-  void restructure() { restructured = ++latest; }
+  Revision structureRevision() const { return clock.structure(); }
 
   const nek_module &module;
   Device &device;
-  Mesh mesh{*this};
+  Clock clock;
+  Mesh mesh{module, device, clock};
 
 private:
   struct Array {
@@ -101,10 +106,16 @@ private:
     Buffer buffer;
     /// Stands in for the buffer of a bound field.
     std::byte *borrowed = nullptr;
-    /// Elements of a block, DoFs of a map, values of a field or param. Nothing
-    /// while it is not set.
+    /// DoFs of a map, or values of a field or param. Nothing while it is not
+    /// set.
     std::optional<int64_t> size;
     Revision revision = 0;
+  };
+
+  struct BuiltMap {
+    /// Just after it was built; 0 for never.
+    Revision revision = 0;
+    std::shared_ptr<const Connectivity> periods;
   };
 
   template <typename T>
@@ -115,6 +126,7 @@ private:
   /// Records a change to an array, whose data may have moved or changed hands.
   void touch(Array &array, int64_t size, bool hasMoved);
 
+  void requireNothingOn(int64_t block) const;
   void requireField(int64_t function, const void *values, int64_t count) const;
 
   /// Unsets the fields in a space, except those that suit a size of `dofs`.
@@ -122,7 +134,6 @@ private:
 
   int64_t mappedSize(int64_t space) const;
 
-  std::vector<Array> blocks;
   /// By space, then block.
   std::vector<std::vector<Array>> maps;
   std::vector<std::vector<Buffer>> mapSigns;
@@ -133,11 +144,10 @@ private:
   std::vector<Array> fields;
   /// By space.
   std::vector<bool> interlaced;
+  std::vector<BuiltMap> built;
   /// By operator.
   std::vector<std::shared_ptr<const Constraints>> constrained;
   bool deterministic = true;
-  Revision latest = 1;
-  Revision restructured = 1;
 };
 
 } // namespace nek
