@@ -10,6 +10,23 @@ namespace nek {
 
 namespace {
 
+struct PlacesKey {
+  ElementSet::Key elements;
+  int64_t entries;
+
+  auto operator<=>(const PlacesKey &) const = default;
+};
+
+struct MatrixSignsKey {
+  /// By function: its components, and their signs.
+  using Side = std::vector<std::pair<int64_t, FunctionIndexing::SignsKey>>;
+
+  Side rows;
+  Side columns;
+
+  auto operator<=>(const MatrixSignsKey &) const = default;
+};
+
 /// The signs of each element's rows or columns, [element][local index].
 std::vector<int8_t> signsOf(std::span<const FunctionIndexing> functions,
                             const ElementSet &elementSet, int64_t each) {
@@ -116,10 +133,9 @@ const int32_t *Pipeline::matrixPlaces(size_t part) {
          "` on block `", state.module.blocks[elementSet.block()].name,
          "` have more than ", kMaxIndices,
          " entries, which is the most that `ds` can add to; split the mesh");
-  Key key = elementSet.key();
-  key.push_back(entries);
+  const PlacesKey key = {elementSet.key(), entries};
   Holdings &holdings = calls[part].holdings;
-  holdings.push_back(caches.places.get(key, [&] {
+  holdings.push_back(caches.derived.get(key, [&] {
     return Buffer::copyOf(state.device, elementSet.places(entries, 1));
   }));
   return holdings.back()->data<int32_t>();
@@ -161,15 +177,17 @@ void Pipeline::bindMatrixSigns(size_t part, nek_array &output) {
       state, outputsOf(op), FunctionIndexing::Signs::Kept, constraints);
   const std::vector<FunctionIndexing> columns = indexingsOf(
       state, columnsOf(op), FunctionIndexing::Signs::Kept, constraints);
-  // No key of a function starts like this.
-  Key key = {-1, op.n_outputs};
   bool hasSigns = false;
-  for (const std::vector<FunctionIndexing> *side : {&rows, &columns})
-    for (const FunctionIndexing &indexing : *side) {
-      hasSigns = hasSigns || indexing.hasSigns(elementSet);
-      key.push_back(indexing.layout.components);
-      append(key, indexing.key(elementSet));
+  auto keyOf = [&](std::span<const FunctionIndexing> functions) {
+    MatrixSignsKey::Side side;
+    for (const FunctionIndexing &function : functions) {
+      hasSigns = hasSigns || function.hasSigns(elementSet);
+      side.emplace_back(function.layout.components,
+                        function.signsKey(elementSet));
     }
+    return side;
+  };
+  const MatrixSignsKey key = {keyOf(rows), keyOf(columns)};
   if (!hasSigns)
     return;
 
@@ -189,7 +207,7 @@ void Pipeline::bindMatrixSigns(size_t part, nek_array &output) {
     return Buffer::copyOf(state.device, products);
   };
   output.signs = calls[part]
-                     .holdings.emplace_back(caches.signs.get(key, multiply))
+                     .holdings.emplace_back(caches.derived.get(key, multiply))
                      ->data<int8_t>();
 }
 
@@ -204,8 +222,8 @@ void Pipeline::bindSparseMatrix(const SparsityPattern &pattern) {
       bindMatrixSigns(i, *outputs[i]);
       terms[i] = {parts[i].split(),
                   matrixEntries(state.module, op, parts[i].declared.block),
-                  [&places] { return places.read<int32_t>(); }, pattern.key};
-      terms[i].key.push_back(static_cast<int64_t>(i));
+                  [&places] { return places.read<int32_t>(); },
+                  SparsityPattern::PlacesKey{pattern.key, i}};
     }
   accumulate({.dofs = std::ssize(pattern.columns)}, terms, outputs, !add);
 }
@@ -243,7 +261,7 @@ void Pipeline::bindFunction(const FunctionIndexing &indexing, size_t position) {
       outputs[i] = &output;
       terms[i] = {parts[i].split(), elementSet.localDofs(space),
                   [&elementSet, space] { return elementSet.readDofs(space); },
-                  elementSet.key(space)};
+                  elementSet.dofsKey(space)};
     }
   if (indexing.isMapped())
     accumulate(indexing.layout, terms, outputs, !add);

@@ -112,8 +112,9 @@ const SparsityPattern &PreparedOperator::pattern() {
   std::vector<ElementSet> elementSets;
   for (const nek_part &part : partsOf(op))
     elementSets.emplace_back(state, caches, part);
-  const Key key = SparsityPattern::keyOf(state, op, elementSets);
-  sparsity = caches.patterns.get(
+  const SparsityPattern::Key key =
+      SparsityPattern::keyOf(state, op, elementSets);
+  sparsity = caches.derived.get(
       key, [&] { return SparsityPattern(state, op, elementSets, key); });
   return *sparsity;
 }

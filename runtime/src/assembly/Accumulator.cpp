@@ -4,15 +4,18 @@
 
 namespace nek {
 
-Key Accumulator::keyOf(std::span<const Contribution> parts) const {
-  Key key = {layout.dofs};
-  for (const Contribution &part : parts) {
-    key.push_back(std::ssize(part.key));
-    append(key, part.key);
-    append(key, part.split.key());
-  }
-  return key;
-}
+namespace {
+
+struct ScatterKey {
+  int64_t dofs;
+  int64_t step;
+  bool ontoZeros;
+  std::vector<std::pair<Contribution::MapKey, Split>> parts;
+
+  auto operator<=>(const ScatterKey &) const = default;
+};
+
+} // namespace
 
 void Accumulator::arrange(const Layout &target,
                           std::span<const Contribution> parts,
@@ -31,9 +34,10 @@ void Accumulator::arrange(const Layout &target,
     group.end = end;
     std::span members = parts.subspan(begin, end - begin);
     const bool ontoZeros = isGpu && clears;
-    Key key = keyOf(members);
-    append(key, {layout.step(), ontoZeros});
-    group.scatter = caches.scatters.get(
+    ScatterKey key = {layout.dofs, layout.step(), ontoZeros, {}};
+    for (const Contribution &member : members)
+      key.parts.emplace_back(member.key, member.split);
+    group.scatter = caches.derived.get(
         key, [&] { return Scatter(state, layout, members, ontoZeros); });
     group.overflow.resize(state.device, group.scatter->overflowSize(),
                           layout.components * valueBytes);

@@ -45,8 +45,6 @@ private:
     Buffer overflow;
   };
 
-  Key keyOf(std::span<const Contribution> parts) const;
-
   const State &state;
   Caches &caches;
   Layout layout;

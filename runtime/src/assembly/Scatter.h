@@ -3,10 +3,29 @@
 #ifndef NEK_RUNTIME_ASSEMBLY_SCATTER_H
 #define NEK_RUNTIME_ASSEMBLY_SCATTER_H
 
+#include "assembly/SparsityPattern.h"
 #include "launch/Split.h"
 #include "state/Layout.h"
 
+#include <functional>
+#include <variant>
+
 namespace nek {
+
+/// What one part adds, through a map, to a stretch of y. By default, nothing.
+struct Contribution {
+  using MapKey = std::variant<std::monostate, ElementSet::DofsKey,
+                              SparsityPattern::PlacesKey>;
+
+  Split split;
+  /// The map's entries for an element.
+  int64_t local = 0;
+  /// Gives the map, in DoFs. The key tells it from any other.
+  std::function<std::vector<int32_t>()> read = [] {
+    return std::vector<int32_t>();
+  };
+  MapKey key;
+};
 
 /// Contributions whose order would matter are set aside, each DoF's in a
 /// segment of an overflow buffer, and a second pass adds them in order.

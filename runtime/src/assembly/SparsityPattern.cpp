@@ -90,17 +90,19 @@ private:
 
 } // namespace
 
-Key SparsityPattern::keyOf(const State &state, const nek_operator &op,
-                           std::span<const ElementSet> elementSets) {
-  // No key of an element set starts like this.
-  Key key = {-1, op.n_outputs, op.n_columns, std::ssize(elementSets)};
-  for (std::span functions : {outputsOf(op), columnsOf(op)})
+SparsityPattern::Key
+SparsityPattern::keyOf(const State &state, const nek_operator &op,
+                       std::span<const ElementSet> elementSets) {
+  auto keysOf = [&](std::span<const int64_t> functions) {
+    std::vector<FunctionKey> keys;
     for (const Layout &layout : layoutsOf(state, functions)) {
-      append(key, {layout.dofs, layout.components, layout.step()});
+      keys.push_back({layout.dofs, layout.components, layout.step(), {}});
       for (const ElementSet &elementSet : elementSets)
-        append(key, elementSet.key(layout.space));
+        keys.back().byPart.push_back(elementSet.dofsKey(layout.space));
     }
-  return key;
+    return keys;
+  };
+  return {keysOf(outputsOf(op)), keysOf(columnsOf(op))};
 }
 
 SparsityPattern::SparsityPattern(const State &state, const nek_operator &op,

@@ -3,7 +3,6 @@
 #ifndef NEK_RUNTIME_ASSEMBLY_SPARSITYPATTERN_H
 #define NEK_RUNTIME_ASSEMBLY_SPARSITYPATTERN_H
 
-#include "base/Cache.h"
 #include "dofs/ElementSet.h"
 #include "state/Layout.h"
 
@@ -13,6 +12,31 @@ namespace nek {
 /// alone, and a square matrix has its whole diagonal.
 class SparsityPattern {
 public:
+  /// What one function of the rows or columns gives to the pattern.
+  struct FunctionKey {
+    int64_t dofs;
+    int64_t components;
+    int64_t step;
+    std::vector<ElementSet::DofsKey> byPart;
+
+    auto operator<=>(const FunctionKey &) const = default;
+  };
+
+  struct Key {
+    std::vector<FunctionKey> rows;
+    std::vector<FunctionKey> columns;
+
+    auto operator<=>(const Key &) const = default;
+  };
+
+  /// Tells one part's `places` from any others.
+  struct PlacesKey {
+    Key pattern;
+    size_t part;
+
+    auto operator<=>(const PlacesKey &) const = default;
+  };
+
   /// For the element sets of the operator's parts. Takes time linear in the
   /// entries of the element matrices, besides sorting each row.
   SparsityPattern(const State &state, const nek_operator &op,

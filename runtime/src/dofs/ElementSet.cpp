@@ -61,16 +61,14 @@ std::vector<int8_t> ElementSet::readSigns(int64_t space) const {
                      : rowsOf(all, localDofs(space));
 }
 
-Key ElementSet::key() const {
+ElementSet::Key ElementSet::key() const {
   return {blockIndex, elements, chosenIndex,
           chosen ? state->mesh.revision() : 0};
 }
 
-Key ElementSet::key(int64_t space) const {
-  Key result = {space, state->mapRevision(space, blockIndex),
-                state->blockOffset(space, blockIndex)};
-  append(result, key());
-  return result;
+ElementSet::DofsKey ElementSet::dofsKey(int64_t space) const {
+  return {key(), space, state->mapRevision(space, blockIndex),
+          state->blockOffset(space, blockIndex)};
 }
 
 } // namespace nek

@@ -54,9 +54,28 @@ public:
                               int64_t start = 0) const;
 
   /// Tells the elements from any others, past or present.
+  struct Key {
+    int64_t block;
+    int64_t count;
+    int64_t selection;
+    /// 0 without a selection.
+    Revision mesh;
+
+    auto operator<=>(const Key &) const = default;
+  };
+
+  /// Tells their DoFs and signs in a space.
+  struct DofsKey {
+    Key elements;
+    int64_t space;
+    Revision map;
+    int64_t offset;
+
+    auto operator<=>(const DofsKey &) const = default;
+  };
+
   Key key() const;
-  /// Tells their DoFs and signs.
-  Key key(int64_t space) const;
+  DofsKey dofsKey(int64_t space) const;
 
 private:
   const State *state = nullptr;

@@ -35,7 +35,15 @@ static double meanHeight(int64_t count, At at) {
 
 std::shared_ptr<const FaceSet> FaceSet::of(const State &state, Caches &caches,
                                            int64_t index, int64_t block) {
-  return caches.faceSets.get({index, block, state.mesh.revision()}, [&] {
+  struct Key {
+    int64_t index;
+    int64_t block;
+    Revision mesh;
+
+    auto operator<=>(const Key &) const = default;
+  };
+
+  return caches.derived.get(Key{index, block, state.mesh.revision()}, [&] {
     return FaceSet(state, state.module.face_sets[index], block);
   });
 }

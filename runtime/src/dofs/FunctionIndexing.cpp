@@ -4,6 +4,17 @@
 
 namespace nek {
 
+namespace {
+
+struct MapKey {
+  ElementSet::DofsKey dofs;
+  int64_t step;
+
+  auto operator<=>(const MapKey &) const = default;
+};
+
+} // namespace
+
 FunctionIndexing::FunctionIndexing(const State &state, const Layout &layout,
                                    Signs treatment,
                                    const Constraints *constraints)
@@ -21,12 +32,11 @@ bool FunctionIndexing::hasSigns(const ElementSet &elementSet) const {
           state.signs(layout.space, elementSet.block()).bytes() > 0);
 }
 
-Key FunctionIndexing::key(const ElementSet &elementSet) const {
-  Key result = elementSet.key(layout.space);
-  append(result, {static_cast<int64_t>(treatment),
-                  constraints ? constraints->revision : 0,
-                  constraints ? layout.offset : 0});
-  return result;
+FunctionIndexing::SignsKey
+FunctionIndexing::signsKey(const ElementSet &elementSet) const {
+  return {elementSet.dofsKey(layout.space), treatment,
+          constraints ? constraints->revision : 0,
+          constraints ? layout.offset : 0};
 }
 
 Buffer FunctionIndexing::deriveMap(const ElementSet &elementSet) const {
@@ -65,21 +75,19 @@ int64_t FunctionIndexing::describe(nek_array &argument,
     return (layout.offset + state.blockOffset(space, elementSet.block())) *
            valueBytes;
 
-  auto hold = [&](Cache<Buffer> &cache, const Key &key, const auto &make) {
-    return holdings.emplace_back(cache.get(key, make)).get();
+  auto hold = [&](const auto &key, const auto &make) {
+    return holdings.emplace_back(caches.derived.get(key, make)).get();
   };
   argument.map = state.map(space, elementSet.block()).data<int32_t>();
   if (!argument.map || layout.isInterlaced || isSelected) {
-    Key mapKey = elementSet.key(space);
-    mapKey.push_back(layout.step());
-    const Buffer *map =
-        hold(caches.maps, mapKey, [&] { return deriveMap(elementSet); });
+    const Buffer *map = hold(MapKey{elementSet.dofsKey(space), layout.step()},
+                             [&] { return deriveMap(elementSet); });
     argument.map = map->data<int32_t>();
   }
 
   if (hasSigns(elementSet) &&
       (constraints || treatment == Signs::Squared || isSelected)) {
-    const Buffer *signs = hold(caches.signs, key(elementSet), [&] {
+    const Buffer *signs = hold(signsKey(elementSet), [&] {
       return Buffer::copyOf(state.device, readSigns(elementSet));
     });
     argument.signs = signs->data<int8_t>();

@@ -36,7 +36,17 @@ public:
   std::vector<int8_t> readSigns(const ElementSet &elementSet) const;
 
   /// Tells the DoFs and signs on an element set from any others.
-  Key key(const ElementSet &elementSet) const;
+  struct SignsKey {
+    ElementSet::DofsKey dofs;
+    Signs treatment;
+    /// These two are 0 without constraints.
+    Revision constraints;
+    int64_t offset;
+
+    auto operator<=>(const SignsKey &) const = default;
+  };
+
+  SignsKey signsKey(const ElementSet &elementSet) const;
 
   const Layout layout;
 

@@ -164,17 +164,39 @@ std::vector<int32_t> Exchanges::mapNeighbours(int64_t index,
   return map;
 }
 
-Key Exchanges::keyOf(int64_t index, const ElementSet &reader) const {
-  Key key = reader.key();
+struct Exchanges::NeighboursKey {
+  struct Records {
+    ElementSet::Key elements;
+    int64_t start;
+    int64_t width;
+
+    auto operator<=>(const Records &) const = default;
+  };
+
+  ElementSet::Key reader;
+  Revision mesh;
+  /// The first of the exchanges that have the same points.
+  int64_t exchange;
+  /// Whether turned faces read their own side.
+  bool isOwn;
+  std::vector<Records> writers;
+
+  auto operator<=>(const NeighboursKey &) const = default;
+};
+
+Exchanges::NeighboursKey Exchanges::keyOf(int64_t index,
+                                          const ElementSet &reader) const {
   const nek_exchange &declared = state.module.exchanges[index];
   const bool isOwn =
       declared.is_position != 0 && !state.mesh.connectivity().turned.empty();
-  append(key, {state.mesh.revision(), firstAlike(state.module, declared),
-               isOwn ? 1 : 0});
-  for (const auto &[block, writer] : all.at(index).writers) {
-    append(key, writer.elementSet.key());
-    append(key, {writer.start, writer.width});
-  }
+  NeighboursKey key = {reader.key(),
+                       state.mesh.revision(),
+                       firstAlike(state.module, declared),
+                       isOwn,
+                       {}};
+  for (const auto &[block, writer] : all.at(index).writers)
+    key.writers.push_back(
+        {writer.elementSet.key(), writer.start, writer.width});
   return key;
 }
 
@@ -188,11 +210,10 @@ nek_array Exchanges::describe(const nek_slot &slot,
     data += exchange.writers.at(elementSet.block()).start *
             state.module.value_bytes;
   } else {
-    holdings.push_back(
-        caches.neighbours.get(keyOf(slot.index, elementSet), [&] {
-          return Buffer::copyOf(state.device,
-                                mapNeighbours(slot.index, elementSet));
-        }));
+    holdings.push_back(caches.derived.get(keyOf(slot.index, elementSet), [&] {
+      return Buffer::copyOf(state.device,
+                            mapNeighbours(slot.index, elementSet));
+    }));
     argument.map = holdings.back()->data<int32_t>();
   }
   argument.data = data;

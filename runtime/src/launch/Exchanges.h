@@ -62,8 +62,9 @@ private:
   /// [element][face][point], for the elements of a reader.
   std::vector<int32_t> mapNeighbours(int64_t index,
                                      const ElementSet &reader) const;
+  struct NeighboursKey;
   /// Equal for readers with one map, in any operator.
-  Key keyOf(int64_t index, const ElementSet &reader) const;
+  NeighboursKey keyOf(int64_t index, const ElementSet &reader) const;
 
   const State &state;
   Caches &caches;

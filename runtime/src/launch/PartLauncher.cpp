@@ -150,9 +150,16 @@ Buffer PartLauncher::findSides(int64_t faceSet) const {
 }
 
 std::shared_ptr<const Buffer> PartLauncher::sidesOf(int64_t faceSet) const {
-  Key key = elements.key();
-  append(key, {faceSet, state.mesh.revision()});
-  return caches.sides.get(key, [&] { return findSides(faceSet); });
+  struct Key {
+    ElementSet::Key elements;
+    int64_t faceSet;
+    Revision mesh;
+
+    auto operator<=>(const Key &) const = default;
+  };
+
+  const Key key = {elements.key(), faceSet, state.mesh.revision()};
+  return caches.derived.get(key, [&] { return findSides(faceSet); });
 }
 
 void PartLauncher::moveSides() {

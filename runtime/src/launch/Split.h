@@ -1,12 +1,11 @@
-// How a kernel's elements are divided, and what they add to y.
+// How a kernel's elements are divided among threads.
 
 #ifndef NEK_RUNTIME_LAUNCH_SPLIT_H
 #define NEK_RUNTIME_LAUNCH_SPLIT_H
 
-#include "base/Cache.h"
 #include "base/Descriptor.h"
 
-#include <functional>
+#include <compare>
 
 namespace nek {
 
@@ -26,24 +25,12 @@ struct Split {
     return divideUp(count, width) * range / ranges * width;
   }
 
-  Key key() const { return {count, width, ranges}; }
+  auto operator<=>(const Split &) const = default;
 
   int64_t count = 0;
   /// The elements of a batch.
   int64_t width = 1;
   int64_t ranges = 1;
-};
-
-/// What one part adds, through a map, to a stretch of y. By default, nothing.
-struct Contribution {
-  Split split;
-  /// The map's entries for an element.
-  int64_t local = 0;
-  /// Gives the map, in DoFs. The key tells it from any other.
-  std::function<std::vector<int32_t>()> read = [] {
-    return std::vector<int32_t>();
-  };
-  Key key;
 };
 
 } // namespace nek

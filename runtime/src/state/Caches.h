@@ -8,20 +8,8 @@
 
 namespace nek {
 
-class FaceSet;
-class SparsityPattern;
-class Scatter;
-
 struct Caches {
-  Cache<Buffer> maps;
-  Cache<Buffer> signs;
-  Cache<FaceSet> faceSets;
-  Cache<Buffer> sides;
-  Cache<Buffer> neighbours;
-  /// The maps through which selected parts add to element matrices.
-  Cache<Buffer> places;
-  Cache<SparsityPattern> patterns;
-  Cache<Scatter> scatters;
+  Cache derived;
   MeanWeights meanWeights;
 };
 

@@ -8,7 +8,7 @@ namespace nek {
 
 std::byte *MeanWeights::of(const State &state, const nek_operator &op,
                            int64_t space) {
-  Key blocks;
+  std::vector<int64_t> blocks;
   for (const nek_part &part : partsOf(op))
     if (isMain(part))
       blocks.push_back(part.block);

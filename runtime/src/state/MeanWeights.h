@@ -3,7 +3,6 @@
 #ifndef NEK_RUNTIME_STATE_MEANWEIGHTS_H
 #define NEK_RUNTIME_STATE_MEANWEIGHTS_H
 
-#include "base/Cache.h"
 #include "state/State.h"
 
 namespace nek {
@@ -23,7 +22,7 @@ private:
   };
 
   /// By the space, and the blocks that count.
-  std::map<std::pair<int64_t, Key>, Field> fields;
+  std::map<std::pair<int64_t, std::vector<int64_t>>, Field> fields;
 };
 
 } // namespace nek
