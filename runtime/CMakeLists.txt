@@ -46,12 +46,20 @@ add_library(nek SHARED
   src/launch/PartLauncher.cpp
   src/launch/PartSequence.cpp
   src/assembly/Accumulator.cpp
-  src/assembly/DiagonalCorrection.cpp
+  src/assembly/PatternTracker.cpp
   src/assembly/Scatter.cpp
   src/assembly/SparsityPattern.cpp
   src/assembly/UnmappedOperator.cpp
-  src/apply/Pipeline.cpp
+  src/stages/ConstraintStages.cpp
+  src/stages/DiagonalCorrection.cpp
+  src/stages/ElementMatrixStage.cpp
+  src/stages/FunctionStage.cpp
+  src/stages/KernelStage.cpp
+  src/stages/NumberStages.cpp
+  src/stages/SparseMatrixStage.cpp
+  src/stages/StageGraph.cpp
   src/apply/PreparedOperator.cpp
+  src/apply/Results.cpp
   src/api/Api.cpp
   src/api/MeshApi.cpp)
 target_include_directories(nek PUBLIC

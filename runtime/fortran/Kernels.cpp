@@ -96,7 +96,7 @@ Record Run::recordOf(const nek_slot &slot) const {
     return {faces * exchange.n_points, exchange.n_components, kernel().width,
             isOwn ? Mapping::Never : Mapping::Always};
   }
-  if (slot.kind == NEK_SLOT_OUTPUT && op.result == NEK_RESULT_MATRIX)
+  if (slot.kind == NEK_SLOT_OUTPUT && writesMatrices(op))
     return {matrixEntries(module, op, part.block), 1, 1, Mapping::Optional};
   const nek_function &function = module.functions[slot.index];
   return {localDofs(module, part.block, function.space), function.n_components,

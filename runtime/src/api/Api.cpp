@@ -231,7 +231,8 @@ int nek_csr_size(nek_context *context, const char *name, int64_t *rows,
     requirePointer(rows, "n_rows");
     requirePointer(columns, "n_columns");
     requirePointer(nonzeros, "n_nonzeros");
-    const SparsityPattern &pattern = context->operatorNamed(name).pattern();
+    const SparsityPattern &pattern =
+        context->operatorNamed(name).sparsity.find();
     *rows = pattern.rowCount();
     *columns = pattern.columnCount;
     *nonzeros = std::ssize(pattern.columns);
@@ -241,7 +242,8 @@ int nek_csr_size(nek_context *context, const char *name, int64_t *rows,
 int nek_csr_pattern(nek_context *context, const char *name, int32_t *rowStarts,
                     int64_t startCount, int32_t *columns, int64_t count) {
   return guardUncaptured(__func__, context, [&] {
-    const SparsityPattern &pattern = context->operatorNamed(name).pattern();
+    const SparsityPattern &pattern =
+        context->operatorNamed(name).sparsity.find();
     if (startCount != std::ssize(pattern.rowStarts))
       fail(NEK_ERROR_ARGUMENT, "`n_starts` is ", startCount, " but must be ",
            pattern.rowStarts.size(), ": one more than the rows of operator `",
@@ -251,7 +253,7 @@ int nek_csr_pattern(nek_context *context, const char *name, int32_t *rowStarts,
                  "the nonzeros of operator `", name, "`");
     std::ranges::copy(pattern.rowStarts, rowStarts);
     std::ranges::copy(pattern.columns, columns);
-    context->operatorNamed(name).markPatternGiven();
+    context->operatorNamed(name).sparsity.markGiven();
   });
 }
 

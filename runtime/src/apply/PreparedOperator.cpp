@@ -2,6 +2,7 @@
 
 #include "apply/PreparedOperator.h"
 
+#include "apply/Results.h"
 #include "base/Error.h"
 
 #include <limits>
@@ -10,12 +11,13 @@ namespace nek {
 
 PreparedOperator::PreparedOperator(const State &state, Caches &caches,
                                    const nek_operator &op)
-    : state(state), device(state.device), caches(caches), op(op),
-      sequence(state, caches, op),
-      modes{{{Pipeline(state, caches, op, /*add=*/false)},
-             {Pipeline(state, caches, op, /*add=*/true)},
-             {Pipeline(state, caches, op, /*add=*/false)}}},
-      sum(device, state.module.value_bytes), correction(state, caches, op) {}
+    : sparsity(state, caches, op), state(state), device(state.device), op(op),
+      sequence(state, caches, op), application({state, caches, op, sequence}),
+      assembly({state, caches, op, sequence}) {
+  addApplication(application, op);
+  if (writesMatrices(op))
+    addAssembly(assembly, sparsity);
+}
 
 int64_t PreparedOperator::inputSize() const {
   return vectorSize(state, inputsOf(op));
@@ -49,16 +51,10 @@ void PreparedOperator::requireNoMapsAtInverseMass() const {
 void PreparedOperator::arrange() {
   requireNoMapsAtInverseMass();
   sequence.arrange();
-  int64_t terms = 0;
-  for (const PartLauncher &part : sequence.all())
-    if (part.declared.stage == NEK_STAGE_OUTPUT)
-      terms += part.elementSet().count();
   xSize = inputSize();
   ySize = outputSize();
-  if (op.result == NEK_RESULT_NUMBER)
-    sum.resize(terms);
-  if (op.result == NEK_RESULT_DIAGONAL)
-    correction.find();
+  application.arrange();
+  assembly.arrange();
   arrangedAt = state.structureRevision();
 }
 
@@ -69,13 +65,15 @@ void PreparedOperator::update() {
     arrange();
   findBoundFields();
   sequence.setUp();
-  correction.update(sequence);
+  application.update();
+  assembly.update();
   updatedAt = state.revision();
 }
 
 void PreparedOperator::refresh(bool isCapturing) {
   sequence.refresh();
-  correction.refresh(isCapturing);
+  application.refresh(isCapturing);
+  assembly.refresh(isCapturing);
 }
 
 void PreparedOperator::setVerdict(bool isValid) {
@@ -104,46 +102,17 @@ void PreparedOperator::updateIfCaptured() {
   device.wait();
 }
 
-const SparsityPattern &PreparedOperator::pattern() {
-  if (op.result != NEK_RESULT_MATRIX)
-    fail(NEK_ERROR_ARGUMENT, "operator `", op.name,
-         "` has no element matrices to assemble; declare one that is `matrix(",
-         "...)`");
-  std::vector<ElementSet> elementSets;
-  for (const nek_part &part : partsOf(op))
-    elementSets.emplace_back(state, caches, part);
-  const SparsityPattern::Key key =
-      SparsityPattern::keyOf(state, op, elementSets);
-  sparsity = caches.derived.get(
-      key, [&] { return SparsityPattern(state, op, elementSets, key); });
-  return *sparsity;
-}
-
-void PreparedOperator::markPatternGiven() {
-  givenPattern = sparsity->digest();
-  sparsity->isKnown = true;
-}
-
-void PreparedOperator::requireKnownPattern() const {
-  if (!givenPattern || sparsity->isKnown)
-    return;
-  if (givenPattern != sparsity->digest())
-    fail(NEK_ERROR_NOT_SET, "the pattern of operator `", op.name,
-         "` has changed since it was asked for; call nek_csr_pattern again");
-  sparsity->isKnown = true;
-}
-
 void PreparedOperator::prepare(ModeId id) {
   Mode &mode = modes[id];
   const bool isStale = mode.arrangedAt != state.structureRevision();
-  const SparsityPattern *sparse =
-      isStale && id == kAssemble ? &pattern() : nullptr;
+  if (isStale && id == kAssemble)
+    sparsity.find();
   update();
   // Not in `update`, which may run when only some blocks have moved.
   sequence.checkMesh();
   setVerdict(true);
   if (isStale)
-    mode.pipeline.arrange(sequence.applied(), sparse);
+    (id == kAssemble ? assembly : application).bind(id == kAdd);
   mode.arrangedAt = state.structureRevision();
   mode.preparedAt = state.revision();
 }
@@ -151,7 +120,7 @@ void PreparedOperator::prepare(ModeId id) {
 void PreparedOperator::prepare() {
   prepare(kOverwrite);
   prepare(kAdd);
-  if (sparsity)
+  if (sparsity.wasFound())
     prepare(kAssemble);
 }
 
@@ -188,31 +157,21 @@ void PreparedOperator::checkVectors(const std::byte *x, const std::byte *y,
            op.name, "` reads");
 }
 
-PreparedOperator::Pending PreparedOperator::start(const std::byte *x,
-                                                  std::byte *y, bool add) {
+void PreparedOperator::start(const std::byte *x, std::byte *y, bool add) {
   if (pending && pending->revision == state.revision())
     fail(NEK_ERROR_ARGUMENT, "an application of operator `", op.name,
          "` has begun; call nek_apply_end first");
-  const ModeId id = add ? kAdd : kOverwrite;
-  const bool isCapturing = begin(id);
+  const bool isCapturing = begin(add ? kAdd : kOverwrite);
   checkVectors(x, y, "y", ySize);
   if (isCapturing)
     capturedAt = state.structureRevision();
   pending.reset();
-  return {x, y, id, state.revision()};
+  application.aim(x, y);
 }
 
-void PreparedOperator::run(const Pending &application, Pipeline::Work work) {
-  const auto &[x, y, mode, revision] = application;
-  const bool isNumber = op.result == NEK_RESULT_NUMBER;
-  modes[mode].pipeline.run(x, isNumber ? sum.terms() : y, work);
-  if (work != Pipeline::Work::Early && isNumber)
-    sum.run(y, mode == kAdd);
-  if (work != Pipeline::Work::Early && op.result == NEK_RESULT_DIAGONAL)
-    correction.addTo(y);
-  if (work != Pipeline::Work::Early && verdict.data() && isVerdictValid &&
-      ySize > 0 && device.isCapturing())
-    device.sumSegments({.destination = y,
+void PreparedOperator::finish() {
+  if (verdict.data() && isVerdictValid && ySize > 0 && device.isCapturing())
+    device.sumSegments({.destination = application.y.data,
                         .destinationStride = 0,
                         .index = nullptr,
                         .source = verdict.data(),
@@ -225,13 +184,16 @@ void PreparedOperator::run(const Pending &application, Pipeline::Work work) {
 }
 
 void PreparedOperator::apply(const std::byte *x, std::byte *y, bool add) {
-  run(start(x, y, add), Pipeline::Work::All);
+  start(x, y, add);
+  application.run(add);
+  finish();
 }
 
 void PreparedOperator::beginApply(const std::byte *x, std::byte *y, bool add) {
-  const Pending application = start(x, y, add);
-  run(application, Pipeline::Work::Early);
-  pending = application;
+  start(x, y, add);
+  application.runEarly(add);
+  device.finish();
+  pending = Pending{add, state.revision()};
 }
 
 void PreparedOperator::endApply() {
@@ -245,19 +207,21 @@ void PreparedOperator::endApply() {
          op.name, "` began; call nek_apply_begin again");
   if (device.isCapturing())
     capturedAt = state.structureRevision();
-  run(*pending, Pipeline::Work::Late);
+  application.runLate(pending->adds);
+  finish();
   pending.reset();
 }
 
 void PreparedOperator::assemble(std::byte *values, int64_t count) {
   const bool isCapturing = begin(kAssemble);
-  requireKnownPattern();
-  requireArray(values, "values", count, std::ssize(sparsity->columns),
+  sparsity.requireKnown();
+  requireArray(values, "values", count, std::ssize(sparsity.last().columns),
                "the nonzeros of operator `", op.name, "`");
   checkVectors(nullptr, values, "values", count);
   if (isCapturing)
     capturedAt = state.structureRevision();
-  modes[kAssemble].pipeline.run(nullptr, values, Pipeline::Work::All);
+  assembly.aim(nullptr, values);
+  assembly.run(/*adds=*/false);
   device.finish();
 }
 

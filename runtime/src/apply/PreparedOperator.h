@@ -3,9 +3,8 @@
 #ifndef NEK_RUNTIME_APPLY_PREPAREDOPERATOR_H
 #define NEK_RUNTIME_APPLY_PREPAREDOPERATOR_H
 
-#include "apply/Pipeline.h"
-#include "assembly/DiagonalCorrection.h"
-#include "device/Reduction.h"
+#include "assembly/PatternTracker.h"
+#include "stages/StageGraph.h"
 
 #include <array>
 
@@ -30,21 +29,19 @@ public:
   void beginApply(const std::byte *x, std::byte *y, bool add);
   void endApply();
 
-  /// These two fail unless the operator is a matrix.
-  const SparsityPattern &pattern();
+  /// Fails unless the operator is a matrix.
   void assemble(std::byte *values, int64_t count);
-  /// Notes that the caller has the pattern, for which it will take the values.
-  void markPatternGiven();
 
-  /// A graph replays kernels without libnek's knowledge. So once one holds this
-  /// operator, the set-up cannot wait for the next application.
+  /// A CUDA graph replays kernels without libnek's knowledge. So once one holds
+  /// this operator, the set-up cannot wait for the next application.
   void updateIfCaptured();
+
+  PatternTracker sparsity;
 
 private:
   enum ModeId : uint8_t { kOverwrite, kAdd, kAssemble };
 
   struct Mode {
-    Pipeline pipeline;
     /// The state's structure, and the state, that it is ready for.
     Revision arrangedAt = 0;
     Revision preparedAt = 0;
@@ -52,15 +49,13 @@ private:
 
   /// An application that has begun, and the state that it began in.
   struct Pending {
-    const std::byte *x;
-    std::byte *y;
-    ModeId mode;
+    bool adds;
     Revision revision;
   };
 
-  /// Prepares for an application, and checks its vectors.
-  Pending start(const std::byte *x, std::byte *y, bool add);
-  void run(const Pending &application, Pipeline::Work work);
+  /// Prepares for an application, checks its vectors, and aims it at them.
+  void start(const std::byte *x, std::byte *y, bool add);
+  void finish();
 
   /// What all modes need: the sizes, and the stored data.
   void update();
@@ -68,7 +63,6 @@ private:
   void refresh(bool isCapturing);
   void arrange();
   void requireNoMapsAtInverseMass() const;
-  void requireKnownPattern() const;
   void findBoundFields();
   void prepare(ModeId id);
   /// Tells graphs whether the periodic faces have passed their check.
@@ -80,7 +74,6 @@ private:
 
   const State &state;
   Device &device;
-  Caches &caches;
   const nek_operator &op;
 
   Revision updatedAt = 0;
@@ -90,17 +83,12 @@ private:
   int64_t xSize = 0;
   int64_t ySize = 0;
   PartSequence sequence;
+  /// Of nek_apply and nek_apply_add, and of nek_csr_values.
+  StageGraph application, assembly;
   std::array<Mode, 3> modes;
   std::optional<Pending> pending;
-  std::shared_ptr<const SparsityPattern> sparsity;
-  /// The digest of the last one that the caller was given.
-  std::optional<uint64_t> givenPattern;
   /// Those that the kernels read, with the caller's memory.
   std::vector<std::pair<int64_t, std::span<const std::byte>>> boundFields;
-  /// Of the elements' terms, for an operator that is one number.
-  Reduction sum;
-  /// Only a diagonal has any.
-  DiagonalCorrection correction;
   /// A graph can return no error, so it adds this to y[0]: 0, or NaN while the
   /// mesh is not valid. Only on a GPU, and with periodic faces.
   Buffer verdict;

@@ -89,7 +89,7 @@ bool isSquare(const nek_module &module, const nek_operator &op) {
     const nek_function &function = module.functions[index];
     return std::pair(function.space, function.n_components);
   };
-  return op.result != NEK_RESULT_NUMBER &&
+  return (writesFunctions(op) || writesMatrices(op)) &&
          std::ranges::equal(outputsOf(op), columnsOf(op), {}, kindOf, kindOf);
 }
 

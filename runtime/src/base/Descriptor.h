@@ -40,6 +40,15 @@ inline std::span<const int64_t> columnsOf(const nek_operator &op) {
   return op.n_columns > 0 ? view(op.columns, op.n_columns) : inputsOf(op);
 }
 
+/// What an operator's kernels write. Those of a number write neither.
+inline bool writesFunctions(const nek_operator &op) {
+  return op.result == NEK_RESULT_FUNCTIONS || op.result == NEK_RESULT_DIAGONAL;
+}
+
+inline bool writesMatrices(const nek_operator &op) {
+  return op.result == NEK_RESULT_MATRIX;
+}
+
 inline std::span<const nek_part> partsOf(const nek_operator &op) {
   return view(op.parts, op.n_parts);
 }

@@ -46,7 +46,7 @@ std::vector<int32_t> colourGroups(const State &state, const nek_operator &op,
                                   int64_t block, int64_t size) {
   const ElementSet elementSet(state, block);
   std::vector<Output> outputs;
-  if (op.result == NEK_RESULT_FUNCTIONS || op.result == NEK_RESULT_DIAGONAL)
+  if (writesFunctions(op))
     for (int64_t function : outputsOf(op))
       if (int64_t space = state.module.functions[function].space;
           state.isMapped(space))

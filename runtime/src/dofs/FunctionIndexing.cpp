@@ -99,4 +99,14 @@ int64_t FunctionIndexing::describe(nek_array &argument,
   return layout.offset * valueBytes;
 }
 
+std::vector<FunctionIndexing> indexingsOf(const State &state,
+                                          std::span<const int64_t> functions,
+                                          FunctionIndexing::Signs treatment,
+                                          const Constraints *constraints) {
+  std::vector<FunctionIndexing> indexings;
+  for (const Layout &layout : layoutsOf(state, functions))
+    indexings.emplace_back(state, layout, treatment, constraints);
+  return indexings;
+}
+
 } // namespace nek

@@ -59,6 +59,12 @@ private:
   const Constraints *constraints;
 };
 
+/// Of functions that follow one another in a vector.
+std::vector<FunctionIndexing> indexingsOf(const State &state,
+                                          std::span<const int64_t> functions,
+                                          FunctionIndexing::Signs treatment,
+                                          const Constraints *constraints);
+
 } // namespace nek
 
 #endif // NEK_RUNTIME_DOFS_FUNCTIONINDEXING_H

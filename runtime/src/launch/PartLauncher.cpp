@@ -11,7 +11,7 @@ namespace nek {
 int64_t PartLauncher::workPerElement() const {
   const nek_module &module = state.module;
   int64_t work = kernels.stored_values;
-  if (op.result == NEK_RESULT_MATRIX)
+  if (writesMatrices(op))
     return work + matrixEntries(module, op, declared.block);
   for (const nek_slot &slot : slotsOf(kernels.apply)) {
     if (slot.kind == NEK_SLOT_COORDINATES)

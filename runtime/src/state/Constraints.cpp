@@ -16,7 +16,7 @@ Constraints::Constraints(const State &state, const nek_operator &op,
     fail(NEK_ERROR_ARGUMENT, "operator `", op.name,
          "` is not square: constraints need inputs and outputs that pair up, "
          "in space and components");
-  if (op.result == NEK_RESULT_FUNCTIONS && !op.is_linear)
+  if (op.n_inputs > 0 && !op.is_linear)
     fail(NEK_ERROR_ARGUMENT, "operator `", op.name,
          "` is not linear in its input; constrain its derivative instead");
   layouts = layoutsOf(state, outputsOf(op));

@@ -34,21 +34,4 @@ int64_t vectorSize(const State &state, std::span<const int64_t> functions) {
   return size;
 }
 
-int64_t matrixOffset(const State &state, const nek_operator &op,
-                     int64_t block) {
-  int64_t offset = 0;
-  for (int64_t earlier = 0; earlier < block; ++earlier)
-    if (int64_t entries = matrixEntries(state.module, op, earlier))
-      offset += entries * state.mesh.elementCount(earlier);
-  return offset;
-}
-
-int64_t outputSize(const State &state, const nek_operator &op) {
-  if (op.result == NEK_RESULT_NUMBER)
-    return 1;
-  if (op.result == NEK_RESULT_MATRIX)
-    return matrixOffset(state, op, state.module.n_blocks);
-  return vectorSize(state, outputsOf(op));
-}
-
 } // namespace nek

@@ -36,11 +36,6 @@ std::vector<Layout> layoutsOf(const State &state,
 
 int64_t vectorSize(const State &state, std::span<const int64_t> functions);
 
-/// Where a block's element matrices start in y.
-int64_t matrixOffset(const State &state, const nek_operator &op, int64_t block);
-
-int64_t outputSize(const State &state, const nek_operator &op);
-
 } // namespace nek
 
 #endif // NEK_RUNTIME_STATE_LAYOUT_H

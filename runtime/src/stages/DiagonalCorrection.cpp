@@ -1,6 +1,6 @@
 // What a diagonal's kernels miss where two coupled local DoFs are one DoF.
 
-#include "assembly/DiagonalCorrection.h"
+#include "stages/DiagonalCorrection.h"
 
 #include "base/Descriptor.h"
 
@@ -180,12 +180,12 @@ private:
   std::vector<Element> reach;
 };
 
-void DiagonalCorrection::find() {
+void DiagonalCorrection::arrange() {
   instruments.reset();
   outputs.clear();
-  for (const Layout &layout : layoutsOf(state, outputsOf(diagonal))) {
+  for (const Layout &layout : layoutsOf(state, outputsOf(op))) {
     Output &output =
-        outputs.emplace_back(Search(state, diagonal, layout.space).run());
+        outputs.emplace_back(Search(state, op, layout.space).run());
     output.layout = layout;
     if (!output.dofs.empty())
       place(output);
@@ -193,7 +193,7 @@ void DiagonalCorrection::find() {
 }
 
 void DiagonalCorrection::place(Output &output) const {
-  const Constraints *constraints = Constraints::of(state, diagonal);
+  const Constraints *constraints = Constraints::of(state, op);
   const Layout &layout = output.layout;
   const int64_t count = std::ssize(output.dofs);
   requireMappable(state, layout.space, layout.dofs * layout.step());
@@ -215,10 +215,10 @@ static const PartSequence &arranged(PartSequence &sequence) {
 }
 
 DiagonalCorrection::Instruments::Instruments(
-    const DiagonalCorrection &correction, const PartSequence &diagonalParts)
+    const DiagonalCorrection &correction)
     : sequence(correction.state, correction.caches, correction.action()),
       action(correction.state, correction.action(), arranged(sequence)),
-      diagonal(correction.state, correction.diagonal, diagonalParts) {
+      diagonal(correction.state, correction.op, correction.sequence) {
   const State &state = correction.state;
   for (Buffer *vector : {&x, &y})
     vector->resize(state.device, diagonal.size(), state.module.value_bytes);
@@ -279,12 +279,16 @@ void DiagonalCorrection::measure() {
   });
 }
 
-void DiagonalCorrection::update(const PartSequence &own) {
-  if (std::ranges::all_of(
-          outputs, [](const Output &output) { return output.dofs.empty(); }))
-    return;
+bool DiagonalCorrection::hasEntries() const {
+  return std::ranges::any_of(
+      outputs, [](const Output &output) { return !output.dofs.empty(); });
+}
+
+bool DiagonalCorrection::update() {
+  if (!hasEntries())
+    return false;
   if (!instruments)
-    instruments = std::make_unique<Instruments>(*this, own);
+    instruments = std::make_unique<Instruments>(*this);
   instruments->sequence.setUp();
   watch.clear();
   for (const PartLauncher &part : instruments->sequence.all())
@@ -294,20 +298,22 @@ void DiagonalCorrection::update(const PartSequence &own) {
   measure();
   if (watch.empty())
     instruments.reset();
+  return instruments != nullptr;
 }
 
 void DiagonalCorrection::refresh(bool isCapturing) {
-  if (!instruments || !watch.check() || !(isCapturing || watch.hasChanged()))
+  if (!watch.check() || !(isCapturing || watch.hasChanged()))
     return;
   instruments->sequence.refresh();
   measure();
 }
 
-void DiagonalCorrection::addTo(std::byte *y) const {
+void DiagonalCorrection::run(bool adds) {
   for (const Output &output : outputs)
     for (int64_t c = 0; const SignedSum &placement : output.placements)
       placement.run(state.device,
-                    y + output.layout.at(0, c++) * state.module.value_bytes,
+                    diagonal.data +
+                        output.layout.at(0, c++) * state.module.value_bytes,
                     output.missing.data());
 }
 

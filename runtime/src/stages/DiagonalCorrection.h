@@ -1,10 +1,11 @@
 // What a diagonal's kernels miss where two coupled local DoFs are one DoF.
 
-#ifndef NEK_RUNTIME_ASSEMBLY_DIAGONALCORRECTION_H
-#define NEK_RUNTIME_ASSEMBLY_DIAGONALCORRECTION_H
+#ifndef NEK_RUNTIME_STAGES_DIAGONALCORRECTION_H
+#define NEK_RUNTIME_STAGES_DIAGONALCORRECTION_H
 
 #include "assembly/UnmappedOperator.h"
 #include "device/UnitEntries.h"
+#include "stages/Stage.h"
 
 namespace nek {
 
@@ -12,25 +13,20 @@ namespace nek {
 /// diagonal. They may be in one element, as on a periodic mesh that is one
 /// element wide, or under `dS` in two neighbours. The entry is found by
 /// applying the operator, without its maps, to the unit vector j.
-class DiagonalCorrection {
+class DiagonalCorrection final : public Stage {
 public:
-  DiagonalCorrection(const State &state, Caches &caches,
-                     const nek_operator &diagonal)
-      : state(state), caches(caches), diagonal(diagonal), watch(state) {}
+  /// It adds to the diagonal in y.
+  DiagonalCorrection(const StageOwner &owner, const Operand &y)
+      : Stage(owner), diagonal(y), watch(state) {}
 
-  /// Searches the maps, after a change of the state's structure.
-  void find();
-
-  /// Computes the missing entries, if any. With an unchanged structure,
-  /// addresses stay. `own` is the diagonal's, and is set up.
-  void update(const PartSequence &own);
-
-  /// The same where no setter has been called since, but bound fields may have
-  /// changed. A graph cannot ask whether they have, and always computes.
-  void refresh(bool isCapturing);
-
-  /// Adds them to the diagonal.
-  void addTo(std::byte *y) const;
+  /// Searches the maps.
+  void arrange() override;
+  /// Computes the missing entries, if any.
+  bool update() override;
+  /// A graph cannot ask whether a bound field has changed, and always computes.
+  void refresh(bool isCapturing) override;
+  bool bind(bool adds) override { return hasEntries(); }
+  void run(bool adds) override;
 
 private:
   /// Two local DoFs that are the same DoF. They are equal in an element that is
@@ -67,8 +63,7 @@ private:
 
   /// All that it takes to compute the entries by launching kernels.
   struct Instruments {
-    Instruments(const DiagonalCorrection &correction,
-                const PartSequence &diagonalParts);
+    explicit Instruments(const DiagonalCorrection &correction);
 
     PartSequence sequence;
     UnmappedOperator action;
@@ -83,8 +78,9 @@ private:
   class Search;
 
   const nek_operator &action() const {
-    return state.module.operators[diagonal.action];
+    return state.module.operators[op.action];
   }
+  bool hasEntries() const;
   void place(Output &output) const;
   void measure();
   /// Calls body(output's index, start in a probe's vectors, missing entries)
@@ -92,9 +88,7 @@ private:
   template <typename Body>
   void forEachComponent(const Body &body);
 
-  const State &state;
-  Caches &caches;
-  const nek_operator &diagonal;
+  const Operand &diagonal;
   std::vector<Output> outputs;
   /// Kept only while the action reads a bound field, which this watches.
   std::unique_ptr<Instruments> instruments;
@@ -103,4 +97,4 @@ private:
 
 } // namespace nek
 
-#endif // NEK_RUNTIME_ASSEMBLY_DIAGONALCORRECTION_H
+#endif // NEK_RUNTIME_STAGES_DIAGONALCORRECTION_H
