@@ -1,7 +1,7 @@
 # The package, as the install component `python`, and as links in build/python.
 
 add_library(nek_describe MODULE describe.c)
-target_include_directories(nek_describe PRIVATE ../runtime/include)
+target_include_directories(nek_describe PRIVATE ../include)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/nekc)
 file(MAKE_DIRECTORY ${package}/lib)
