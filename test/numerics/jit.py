@@ -3,22 +3,20 @@
 usage: jit.py PATH [OPTION...]   prints whether the module was cached
 """
 
-import ctypes
 import functools
 import os
 import sys
 from ctypes import byref, c_char_p, c_void_p
 from pathlib import Path
 
+import headers
+
 BUILD = Path(os.environ.get("NEKC_BUILD", Path(__file__).parents[2] / "build")).resolve()
 
 
 @functools.cache
 def library():
-    jit = ctypes.CDLL(str(BUILD / "lib" / "libnek_jit.so"))
-    jit.nek_jit_module.restype = jit.nek_jit_find.restype = c_void_p
-    jit.nek_jit_diagnostics.restype = c_char_p
-    return jit
+    return headers.load(BUILD / "lib" / "libnek_jit.so", headers.LIBNEK_JIT)
 
 
 def diagnostics():

@@ -2,36 +2,14 @@
 
 import ctypes
 import mmap
-from ctypes import POINTER, c_char_p, c_int64, c_void_p
+from ctypes import c_void_p
 
 import numpy as np
+from headers import c
 
-ALIGNMENT = 64
 MAP_NORESERVE = 0x4000
-INPUT, OUTPUT, FIELD, PARAM, COORDINATES, STORED = range(6)
-
-
-def struct(**fields):
-    return type("Struct", (ctypes.Structure,), {"_fields_": list(fields.items())})
-
-
-Array = struct(data=c_void_p, stride=c_int64, map=c_void_p, add=c_int64, skipped=c_int64 * 4)
-Kernel = struct(
-    name=c_char_p,
-    function=ctypes.CFUNCTYPE(None, POINTER(Array), c_void_p, c_int64, c_int64),
-    n_slots=c_int64,
-    slots=POINTER(struct(kind=c_int64, index=c_int64)),
-    width=c_int64,
-    scratch_bytes=c_int64,
-    threads=c_int64,
-    shared_bytes=c_int64,
-)
-Target = struct(setup=Kernel, apply=Kernel, stored_values=c_int64)
-Part = struct(block=c_int64, stage=c_int64, selection=c_int64, cpu=Target, gpu=Target)
-Operator = struct(name=c_char_p, skipped=c_int64 * 6, parts=POINTER(Part))
-Module = struct(
-    abi_version=c_int64, value_bytes=c_int64, skipped=c_int64 * 14, operators=POINTER(Operator)
-)
+INPUT, OUTPUT, FIELD = c.NEK_SLOT_INPUT, c.NEK_SLOT_OUTPUT, c.NEK_SLOT_FIELD
+COORDINATES, STORED = c.NEK_SLOT_COORDINATES, c.NEK_SLOT_STORED
 
 
 def guarded(count, dtype=np.float64):
@@ -52,14 +30,14 @@ def guarded_copy(values, dtype=np.float64):
 
 
 def aligned(size):
-    return guarded(size + -size % ALIGNMENT, np.uint8)
+    return guarded(size + -size % c.NEK_ALIGNMENT, np.uint8)
 
 
 class Kernels:
     """The first operator of a module on its first block, with a scalar array for each kind."""
 
     def __init__(self, module):
-        self.descriptor = Module.from_address(module).operators[0].parts[0].cpu
+        self.descriptor = c.nek_module.from_address(module).operators[0].parts[0].cpu
 
     def allocate_stored(self, count):
         padded = count + -count % self.descriptor.apply.width
@@ -69,7 +47,7 @@ class Kernels:
         kernel = getattr(self.descriptor, name)
         if not kernel.function:
             return
-        arguments = (Array * kernel.n_slots)()
+        arguments = (c.nek_array * kernel.n_slots)()
         for i, slot in enumerate(kernel.slots[: kernel.n_slots]):
             arguments[i].data = arrays[slot.kind].ctypes.data
             arguments[i].add = add and slot.kind == OUTPUT

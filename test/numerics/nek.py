@@ -1,64 +1,24 @@
 """nekc and libnek, as the tests call them."""
 
-import ctypes
 import functools
 import os
 import subprocess
-from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_void_p
+from ctypes import byref, c_int64, c_void_p
 from pathlib import Path
 
+import headers
 import numpy as np
 import pytest
-from kernels import Module
+from headers import ROOT, c
 
-ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("NEKC_BUILD", ROOT / "build")).resolve()
 SIMULATOR = BUILD / "test" / "simulator"
 DATA = ROOT / "test" / "data"
 LONG = os.environ.get("NEKC_LONG_TESTS") == "1"
 
-# nek_status
-ARGUMENT, NOT_SET, GEOMETRY, UNSUPPORTED, MEMORY, DEVICE, CAPTURE = range(1, 8)
-
-PARAMETERS = {
-    "create": [c_void_p, c_char_p, POINTER(c_void_p)],
-    "destroy": [c_void_p],
-    "set_block": [c_void_p, c_char_p, c_int64, c_void_p, c_int64],
-    "set_map": [c_void_p, c_char_p, c_char_p, c_void_p, c_int64, c_int64],
-    "set_vertices": [c_void_p, c_char_p, c_void_p, c_int64],
-    "set_ghosts": [c_void_p, c_char_p, c_int64],
-    "set_tag": [c_void_p, c_char_p, c_int64, c_void_p, c_int64],
-    "orient": [c_void_p],
-    "get_node_order": [c_void_p, c_char_p, c_void_p, c_int64],
-    "build_map": [c_void_p, c_char_p],
-    "get_map": [c_void_p, c_char_p, c_char_p, c_void_p, c_void_p, c_int64],
-    "boundary_dofs": [c_void_p, c_char_p, c_char_p, c_void_p, c_int64, POINTER(c_int64)],
-    "order_elements": [c_int64, c_int64, c_void_p, c_int64, c_void_p],
-    "set_param": [c_void_p, c_char_p, c_void_p, c_int64],
-    "set_field": [c_void_p, c_char_p, c_void_p, c_int64],
-    "bind_field": [c_void_p, c_char_p, c_void_p, c_int64],
-    "set_deterministic": [c_void_p, c_int],
-    "set_stream": [c_void_p, c_void_p],
-    "prepare": [c_void_p, c_char_p],
-    "malloc": [c_void_p, c_int64, POINTER(c_void_p)],
-    "free": [c_void_p, c_void_p],
-    "copy": [c_void_p, c_void_p, c_void_p, c_int64],
-    "space_size": [c_void_p, c_char_p, POINTER(c_int64)],
-    "node_coordinates": [c_void_p, c_char_p, c_void_p, c_int64],
-    "operator_size": [c_void_p, c_char_p, POINTER(c_int64), POINTER(c_int64)],
-    "apply": [c_void_p, c_char_p, c_void_p, c_void_p],
-    "set_signs": [c_void_p, c_char_p, c_char_p, c_void_p, c_int64],
-    "set_ordering": [c_void_p, c_char_p, c_int],
-    "constrain": [c_void_p, c_char_p, c_void_p, c_int64],
-    "set_threads": [c_void_p, c_int],
-    "colour": [c_void_p, c_char_p, c_char_p, c_int64, c_void_p, c_int64, c_void_p],
-    "csr_size": [c_void_p, c_char_p, *[POINTER(c_int64)] * 3],
-    "csr_pattern": [c_void_p, c_char_p, c_void_p, c_int64, c_void_p, c_int64],
-    "csr_values": [c_void_p, c_char_p, c_void_p, c_int64],
-    "apply_add": [c_void_p, c_char_p, c_void_p, c_void_p],
-    "apply_begin": [c_void_p, c_char_p, c_void_p, c_void_p, c_int],
-    "apply_end": [c_void_p, c_char_p],
-}
+ARGUMENT, NOT_SET, GEOMETRY = c.NEK_ERROR_ARGUMENT, c.NEK_ERROR_NOT_SET, c.NEK_ERROR_GEOMETRY
+UNSUPPORTED, MEMORY = c.NEK_ERROR_UNSUPPORTED, c.NEK_ERROR_MEMORY
+DEVICE, CAPTURE = c.NEK_ERROR_DEVICE, c.NEK_ERROR_CAPTURE
 
 
 class Error(Exception):
@@ -69,11 +29,7 @@ class Error(Exception):
 
 @functools.cache
 def library():
-    libnek = ctypes.CDLL(os.environ.get("NEK_LIBRARY", str(BUILD / "lib" / "libnek.so")))
-    for name, parameters in PARAMETERS.items():
-        getattr(libnek, f"nek_{name}").argtypes = parameters
-    libnek.nek_last_error.restype = c_char_p
-    return libnek
+    return headers.load(os.environ.get("NEK_LIBRARY", BUILD / "lib" / "libnek.so"), headers.LIBNEK)
 
 
 def call(name, *arguments):
@@ -112,7 +68,7 @@ class Context:
         self.handle = c_void_p()
         call("create", module, device, byref(self.handle))
         self.device = device
-        self.real = np.dtype(f"f{Module.from_address(module).value_bytes}")
+        self.real = np.dtype(f"f{c.nek_module.from_address(module).value_bytes}")
 
     def __del__(self):
         library().nek_destroy(self.handle)

@@ -83,7 +83,7 @@ def jit() -> CDLL:
         "nek_jit_destroy": [None, c_void_p],
         "nek_jit_diagnostics": [c_char_p],
         "nek_jit_image": [c_void_p, c_void_p, c_void_p],
-        "nek_jit_load": [c_int, c_char_p, c_int64, c_void_p],
+        "nek_jit_load": [c_int, c_void_p, c_int64, c_void_p],
         "nek_jit_module": [c_void_p, c_void_p],
         "nek_jit_was_cached": [c_int, c_void_p],
     }
