@@ -9,7 +9,7 @@ namespace nek {
 
 class UnmappedOperator {
 public:
-  /// The operator is a diagonal or its action, and its stages are arranged.
+  /// The operator is a diagonal or its action, and its parts are arranged.
   UnmappedOperator(const State &state, const nek_operator &op,
                    const PartSequence &sequence);
 

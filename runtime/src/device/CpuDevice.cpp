@@ -142,7 +142,7 @@ public:
   }
 
 private:
-  /// Each thread takes about the share that its elements will use, so pages
+  /// Each thread takes about the bytes that its elements will use, so pages
   /// that are touched first here lie near it.
   template <typename Body>
   void divideBytes(int64_t bytes, const Body &body) const {

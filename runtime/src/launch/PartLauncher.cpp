@@ -196,7 +196,7 @@ Call PartLauncher::bind(const nek_kernel &kernel) const {
       call.outputs.push_back({i, 0});
       break;
     case NEK_SLOT_FIELD: {
-      // A share is a weight, and no coefficient of a basis function.
+      // NEK_SHARE is a weight, and no coefficient of a basis function.
       bool isWeight = state.module.functions[slot.index].role == NEK_SHARE;
       FunctionIndexing indexing(state, layoutOf(state, slot.index),
                                 isWeight ? FunctionIndexing::Signs::Ignored

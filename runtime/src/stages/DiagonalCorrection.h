@@ -68,7 +68,7 @@ private:
     PartSequence sequence;
     UnmappedOperator action;
     UnmappedOperator diagonal;
-    /// The probes' vectors.
+    /// The vectors of those two.
     Buffer x, y;
     /// These two are by output. The second takes off what the kernels have.
     std::vector<std::vector<Step>> steps;
@@ -83,7 +83,7 @@ private:
   bool hasEntries() const;
   void place(Output &output) const;
   void measure();
-  /// Calls body(output's index, start in a probe's vectors, missing entries)
+  /// Calls body(output's index, start in the instruments' y, missing entries)
   /// for each component that has any, with the start in bytes.
   template <typename Body>
   void forEachComponent(const Body &body);

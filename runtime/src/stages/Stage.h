@@ -21,10 +21,10 @@ struct StageOwner {
   const PartSequence &sequence;
 };
 
-/// The calls below come in their order here, each once the operator's parts
-/// have had theirs. Where `adds` is set, the application adds to y and does not
-/// overwrite it. While the state's structure stays the same, so must all
-/// addresses on the device, since a CUDA graph may hold them.
+/// The operator makes these calls in the order in which they are listed, once
+/// its parts are up to date. Where `adds` is set, the application adds to y and
+/// does not overwrite it. While the state's structure stays the same, so must
+/// all addresses on the device, since a CUDA graph may hold them.
 class Stage : protected StageOwner {
 public:
   explicit Stage(const StageOwner &owner) : StageOwner(owner) {}
