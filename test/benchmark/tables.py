@@ -105,8 +105,11 @@ def sections(results: list[Result], processor: str, count: int | None) -> dict[s
         parts["ratios"] = ranking(peered, lambda result: result.ratio, count)
     if rates:
         parts["shares"] = ranking(rates, lambda result: result.share, count)
-    verdicts = (target.verdict(results) for target in TARGETS)
+    verdicts = [target.verdict(results) for target in TARGETS]
     parts["targets"] = markdown(["Work", "Aim", "Worst", "Verdict"], verdicts, texts=4)
+    # The manual gives these figures without the aims.
+    figures = ([work, worst or outcome] for work, _, worst, outcome in verdicts)
+    parts["worst"] = markdown(["Work", "Worst"], figures, texts=2)
     return parts
 
 
@@ -118,7 +121,8 @@ def report(parts: dict[str, str]) -> str:
         "shares": "Shares of the roofline, worst first",
         "targets": "Targets",
     }
-    return "\n\n".join(f"## {titles[name]}\n\n{text}" for name, text in parts.items())
+    shown = (name for name in parts if name != "worst")
+    return "\n\n".join(f"## {titles[name]}\n\n{parts[name]}" for name in shown)
 
 
 def fill_markers(page: str, parts: dict[str, str]) -> str:
