@@ -18,6 +18,31 @@ ROOT = Path(__file__).resolve().parents[1]
 # own folder and from lower layers. A layer may list several folders, as in "cpu gpu", and those do
 # not include from each other.
 LAYERS: Mapping[str, list[str]] = {
+    "compiler": [
+        "element",
+        "algebra",
+        "program",
+        "syntax",
+        "sema",
+        "forms",
+        "dialect",
+        "transforms",
+        "irgen",
+        "schedule",
+        "cpu gpu",
+        "support",
+        "backend",
+        "tuning",
+        "abi",
+        "driver",
+        "jit",
+        "builder",
+        "oracle",
+        "harness",
+        "check",
+        "bench",
+        "tools",
+    ],
     "runtime/src": [
         "base",
         "device",
@@ -32,6 +57,9 @@ LAYERS: Mapping[str, list[str]] = {
         "api",
     ],
 }
+
+# Only the includes of these are checked.
+MAY_CALL_IN_CIRCLES = {ROOT / "compiler"}
 
 INCLUDE = re.compile(r'^\s*#\s*include "([^"]+)"', re.MULTILINE)
 SOURCE_SUFFIXES = {".c", ".cpp", ".def", ".h"}
@@ -98,6 +126,8 @@ def circle_faults(objects: Mapping[Path, Path]) -> Iterator[str]:
 
 def faults_of(build: Path, tree: Path, layers: list[str]) -> Iterator[str]:
     yield from include_faults(tree, layers)
+    if tree in MAY_CALL_IN_CIRCLES:
+        return
     objects = objects_of(build, tree)
     if not objects:
         yield f"{tree}: {build} has none of its objects; run test/build.sh first"

@@ -3,6 +3,8 @@
 
 #include "driver/Authorship.h"
 
+#include "program/Print.h"
+
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -38,6 +40,8 @@ bool couldBeOutput(StringRef contents, Emit emit, bool hasDescriptor) {
   switch (emit) {
   case Emit::SyntaxTree:
     return contents.starts_with("(");
+  case Emit::Program:
+    return contents.starts_with(kProgramHeading);
   case Emit::LLVM:
     return contents.starts_with("; ModuleID = ") &&
            !contents.contains("!llvm.ident");

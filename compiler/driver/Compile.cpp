@@ -2,19 +2,21 @@
 
 #include "driver/Compile.h"
 
+#include "abi/Descriptor.h"
+#include "abi/Fortran.h"
+#include "abi/Header.h"
+#include "backend/Machine.h"
+#include "backend/cpu/Codegen.h"
+#include "backend/cpu/Linker.h"
+#include "backend/cuda/Ptx.h"
 #include "driver/Authorship.h"
-#include "driver/Codegen.h"
 #include "driver/Depfile.h"
-#include "driver/Descriptor.h"
-#include "driver/Errors.h"
-#include "driver/Fortran.h"
-#include "driver/Header.h"
 #include "driver/KernelChoices.h"
-#include "driver/Linker.h"
 #include "driver/Lowering.h"
-#include "driver/Machine.h"
-#include "driver/OutputFiles.h"
-#include "driver/Ptx.h"
+#include "forms/ReadProgram.h"
+#include "program/Print.h"
+#include "support/Errors.h"
+#include "support/OutputFiles.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
@@ -32,13 +34,19 @@ static bool isHandWritten(const CompileOptions &options) {
   return path::extension(options.source.path) == ".mlir";
 }
 
+static CpuCode cpuCodeFor(Emit emit) {
+  if (emit > Emit::Assembly)
+    return CpuCode::Object;
+  return emit == Emit::LLVM ? CpuCode::LLVM : CpuCode::Assembly;
+}
+
 static Error needsSource(StringRef what) {
   return createStringError(what + " needs a .nek file, not NektarIR");
 }
 
 static Error checkHandWritten(const CompileOptions &options) {
-  if (options.emit == Emit::SyntaxTree)
-    return needsSource("--emit ast");
+  if (options.emit < Emit::Forms)
+    return needsSource(("--emit " + describe(options.emit).name).str());
   if (!options.source.defines.empty())
     return needsSource("-D");
   if (!options.source.only.empty())
@@ -155,7 +163,7 @@ static Error emitForCpus(llvm::ArrayRef<Lowered> lowered,
     modules.push_back({cpus.front(), descriptor.module.get()});
   }
   if (Error error =
-          emitCpuCode(modules, options.emit, threads,
+          emitCpuCode(modules, cpuCodeFor(options.emit), threads,
                       options.reportRegisters ? &result.registers : nullptr)
               .moveInto(result.output))
     return error;
@@ -263,11 +271,16 @@ Expected<Compilation> compile(const CompileOptions &options,
     result.inputs = {options.source.path};
     return result;
   } else {
-    FrontendOptions source = options.source;
+    SourceOptions source = options.source;
     source.singlePrecision = options.singlePrecision;
     program = readProgram(source, diagnostics, result.inputs);
     if (!program)
       return reportedError();
+    if (options.emit == Emit::Program) {
+      llvm::raw_string_ostream out(result.output);
+      print(*program, out);
+      return result;
+    }
     if (options.tuningPath)
       result.inputs.push_back(*options.tuningPath);
   }

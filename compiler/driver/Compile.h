@@ -3,9 +3,9 @@
 #ifndef NEKC_DRIVER_COMPILE_H
 #define NEKC_DRIVER_COMPILE_H
 
-#include "driver/Abi.h"
+#include "abi/Abi.h"
+#include "backend/cpu/RegisterUse.h"
 #include "driver/Options.h"
-#include "driver/RegisterUse.h"
 
 namespace nekc {
 

@@ -3,7 +3,7 @@
 #include "driver/Explain.h"
 
 #include "driver/Compile.h"
-#include "element/Face.h"
+#include "program/Spelling.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -34,22 +34,6 @@ static void printRow(llvm::raw_ostream &out, StringRef topic,
     used += 1 + word.size();
   }
   out << "\n";
-}
-
-static std::string describe(const Rule &rule) {
-  if (rule.face)
-    return formatv("{0} points on faces of {1} vertices", pointCount(rule),
-                   faces(rule.shape)[*rule.face].size());
-  if (rule.family == PointFamily::Nodes)
-    return formatv("nodes: {0} points, with no weights", pointCount(rule));
-  if (rule.family == PointFamily::Symmetric)
-    return formatv("symmetric: {0} points", pointCount(rule));
-  llvm::SmallVector<std::string> counts;
-  for (int direction = 0; direction < dimension(rule.shape); ++direction)
-    counts.push_back(std::to_string(rule.counts[direction]));
-  return formatv("{0}({1}): {2} points",
-                 rule.family == PointFamily::Gauss ? "gauss" : "gll",
-                 llvm::join(counts, ", "), pointCount(rule));
 }
 
 /// A hidden operator's own name means nothing to the user.

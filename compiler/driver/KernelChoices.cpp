@@ -2,8 +2,8 @@
 
 #include "driver/KernelChoices.h"
 
-#include "driver/Errors.h"
-#include "driver/TuningKey.h"
+#include "support/Errors.h"
+#include "tuning/TuningKey.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"

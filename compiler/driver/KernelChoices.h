@@ -4,7 +4,8 @@
 #define NEKC_DRIVER_KERNELCHOICES_H
 
 #include "driver/Targets.h"
-#include "driver/TuningFile.h"
+#include "program/Program.h"
+#include "tuning/TuningFile.h"
 
 namespace nekc {
 

@@ -2,10 +2,10 @@
 
 #include "driver/Lowering.h"
 
-#include "driver/Abi.h"
-#include "driver/Errors.h"
+#include "abi/Abi.h"
 #include "driver/Pipeline.h"
 #include "irgen/IRGen.h"
+#include "support/Errors.h"
 
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Threading.h"
@@ -35,6 +35,7 @@ static void registerPassesOnce() {
 static Level lastLevel(Emit emit) {
   switch (emit) {
   case Emit::SyntaxTree:
+  case Emit::Program:
   case Emit::Forms:
     return Level::Forms;
   case Emit::Blocks:

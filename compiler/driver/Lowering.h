@@ -5,6 +5,7 @@
 
 #include "dialect/KernelInfo.h"
 #include "driver/Targets.h"
+#include "program/Program.h"
 
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"

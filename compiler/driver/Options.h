@@ -3,15 +3,16 @@
 #ifndef NEKC_DRIVER_OPTIONS_H
 #define NEKC_DRIVER_OPTIONS_H
 
-#include "driver/GpuImage.h"
-#include "driver/Knobs.h"
-#include "frontend/Frontend.h"
+#include "backend/cuda/GpuImage.h"
+#include "syntax/SourceOptions.h"
+#include "tuning/Knobs.h"
 
 namespace nekc {
 
 /// What a compilation gives, from the top of the pipeline down.
 enum class Emit : uint8_t {
   SyntaxTree,
+  Program,
   Forms,
   Blocks,
   Elements,
@@ -37,6 +38,7 @@ struct EmitKind {
 /// In the order of `Emit`.
 inline constexpr EmitKind kEmitKinds[] = {
     {Emit::SyntaxTree, "ast", ".ast"},
+    {Emit::Program, "program", ".program"},
     {Emit::Forms, "forms", ".forms.mlir"},
     {Emit::Blocks, "nir", ".nir.mlir"},
     {Emit::Elements, "elements", ".elements.mlir"},
@@ -68,7 +70,7 @@ struct CudaOptions {
 
 struct CompileOptions {
   /// A path that ends in .mlir is read as NektarIR.
-  FrontendOptions source;
+  SourceOptions source;
   Emit emit = Emit::Object;
   /// Of the exported names; by default the file's stem, made an identifier.
   std::optional<std::string> prefix;

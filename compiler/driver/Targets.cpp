@@ -2,7 +2,7 @@
 
 #include "driver/Targets.h"
 
-#include "driver/Abi.h"
+#include "abi/Abi.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -3,7 +3,7 @@
 #ifndef NEKC_DRIVER_TARGETS_H
 #define NEKC_DRIVER_TARGETS_H
 
-#include "driver/Cpu.h"
+#include "backend/cpu/Cpu.h"
 #include "driver/Options.h"
 #include "driver/Pipeline.h"
 

@@ -2,7 +2,7 @@
 
 #include "harness/Jit.h"
 
-#include "driver/Loader.h"
+#include "backend/cpu/Loader.h"
 
 #include <chrono>
 

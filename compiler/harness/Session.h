@@ -3,7 +3,7 @@
 #ifndef NEKC_HARNESS_SESSION_H
 #define NEKC_HARNESS_SESSION_H
 
-#include "harness/Mesh.h"
+#include "oracle/Mesh.h"
 
 #include "nek.h"
 

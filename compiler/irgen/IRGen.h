@@ -3,7 +3,7 @@
 #ifndef NEKC_IRGEN_IRGEN_H
 #define NEKC_IRGEN_IRGEN_H
 
-#include "frontend/Program.h"
+#include "program/Program.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"

@@ -4,8 +4,8 @@
 #define NEKC_IRGEN_KERNELBUILDER_H
 
 #include "dialect/KernelInfo.h"
-#include "frontend/Program.h"
 #include "irgen/BlockBuilder.h"
+#include "program/Program.h"
 
 #include <map>
 

@@ -3,7 +3,7 @@
 #ifndef NEKC_IRGEN_SAMPLES_H
 #define NEKC_IRGEN_SAMPLES_H
 
-#include "frontend/Program.h"
+#include "program/Program.h"
 
 namespace nekc {
 

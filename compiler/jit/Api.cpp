@@ -1,10 +1,10 @@
 // The C functions of nek_jit.h.
 
-#include "driver/Errors.h"
-#include "driver/Loader.h"
+#include "backend/cpu/Loader.h"
 #include "jit/ForkGuard.h"
 #include "jit/Obtain.h"
 #include "jit/nek_jit.h"
+#include "support/Errors.h"
 
 #include "llvm/TargetParser/Host.h"
 

@@ -2,8 +2,8 @@
 
 #include "jit/Cache.h"
 
-#include "driver/OutputFiles.h"
 #include "jit/Digest.h"
+#include "support/OutputFiles.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/DataExtractor.h"

@@ -2,7 +2,7 @@
 
 #include "jit/Key.h"
 
-#include "driver/Toolkit.h"
+#include "backend/cuda/Toolkit.h"
 #include "jit/Digest.h"
 
 #include "llvm/Support/FileSystem.h"

@@ -2,10 +2,10 @@
 
 #include "jit/Obtain.h"
 
+#include "backend/cpu/Loader.h"
 #include "driver/Compile.h"
-#include "driver/Errors.h"
-#include "driver/Loader.h"
 #include "jit/Key.h"
+#include "support/Errors.h"
 
 #include <cfenv>
 #include <future>

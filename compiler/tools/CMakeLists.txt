@@ -1,4 +1,4 @@
-nekc_library(nekc-command Command.cpp ManualPage.cpp LINK nekc-driver nekc-harness)
+nekc_library(nekc-command Command.cpp ManualPage.cpp LINK nekc-bench)
 target_compile_definitions(nekc-command PRIVATE
   NEKC_VERSION="${PROJECT_VERSION}")
 

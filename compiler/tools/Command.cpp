@@ -2,14 +2,14 @@
 
 #include "tools/Command.h"
 
+#include "bench/Bench.h"
+#include "bench/Tune.h"
+#include "check/Check.h"
 #include "driver/CommandLine.h"
 #include "driver/Compile.h"
-#include "driver/Errors.h"
 #include "driver/Explain.h"
 #include "driver/Lowering.h"
-#include "harness/Bench.h"
-#include "harness/Check.h"
-#include "harness/Tune.h"
+#include "support/Errors.h"
 #include "tools/ManualPage.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -3,7 +3,7 @@
 #ifndef NEKC_TOOLS_COMMAND_H
 #define NEKC_TOOLS_COMMAND_H
 
-#include "driver/GpuImage.h"
+#include "backend/cuda/GpuImage.h"
 
 namespace nekc {
 

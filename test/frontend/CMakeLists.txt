@@ -5,6 +5,6 @@ nekc_unit_test(frontend-test
   OneElement.cpp
   OperatorTest.cpp
   TwoElements.cpp
-  LINK nekc-dense)
+  LINK nekc-forms nekc-oracle)
 set_source_files_properties(FaceTest.cpp PROPERTIES
   COMPILE_DEFINITIONS "NEKC_TEST_DATA=\"${PROJECT_SOURCE_DIR}/test/data\"")

@@ -89,7 +89,7 @@ TEST(Faces, MatchFfcx) {
     for (auto [index, entry] : llvm::enumerate(*cases.getAsArray())) {
       const json::Object &reference = *entry.getAsObject();
       auto shape = parsed<std::string>(*reference.get("shape"));
-      FrontendOptions options;
+      SourceOptions options;
       options.defines = {
           "SHAPE=" + shape,
           "P=" + std::to_string(parsed<int>(*reference.get("order")))};

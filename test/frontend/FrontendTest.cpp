@@ -163,7 +163,7 @@ TEST(Frontend, InputsAreThoseOfTheText) {
 }
 
 TEST(Frontend, BlocksHaveTheirOwnConsts) {
-  FrontendOptions options;
+  SourceOptions options;
   options.defines = {"P=9", "P=2"};
   options.only = {"sum", "part"};
   Program program = compile(R"(

@@ -3,7 +3,7 @@
 
 #include "Interpreter.h"
 
-#include "harness/Dense.h"
+#include "oracle/Dense.h"
 
 #include "llvm/ADT/Sequence.h"
 

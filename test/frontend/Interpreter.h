@@ -4,7 +4,7 @@
 #ifndef NEKC_TEST_FRONTEND_INTERPRETER_H
 #define NEKC_TEST_FRONTEND_INTERPRETER_H
 
-#include "frontend/Program.h"
+#include "program/Program.h"
 
 #include <functional>
 #include <set>

@@ -13,7 +13,7 @@
 
 namespace nekc {
 
-Program compile(const std::string &source, FrontendOptions options) {
+Program compile(const std::string &source, SourceOptions options) {
   llvm::SmallString<128> path;
   int descriptor = 0;
   EXPECT_FALSE(

@@ -9,11 +9,11 @@
 
 #include "Interpreter.h"
 
-#include "frontend/Frontend.h"
+#include "forms/ReadProgram.h"
 
 namespace nekc {
 
-Program compile(const std::string &source, FrontendOptions options = {});
+Program compile(const std::string &source, SourceOptions options = {});
 
 /// A block with `u` and `w` in `V`, and `v` to test with.
 std::string header(llvm::StringRef shape, llvm::StringRef basis = "lagrange(2)",

@@ -1,6 +1,6 @@
 // Feeds the front end arbitrary text, and checks the programs that it accepts.
 
-#include "frontend/Frontend.h"
+#include "forms/ReadProgram.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -118,7 +118,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static const Folder kFolder;
   auto [source, other] = text.split('\f');
   kFolder.write("other", other);
-  FrontendOptions options;
+  SourceOptions options;
   options.path = kFolder.write("main.nek", source);
 
   std::string errors;

@@ -2,7 +2,7 @@
 
 #include "GpuRun.h"
 
-#include "harness/Timing.h"
+#include "bench/Timing.h"
 
 #include <cmath>
 #include <cstdio>

@@ -43,7 +43,7 @@ def compiler_names(root: Path) -> set[tuple[str, str]]:
     listed = subprocess.run(["list-names"], capture_output=True, text=True, check=True).stdout
     names = {(name, kind) for kind, name in map(str.split, listed.splitlines())}
     (keys,) = re.findall(
-        r"kKeys = \{(.*?)\}", (root / "compiler/frontend/BlockKeys.cpp").read_text(), re.S
+        r"kKeys = \{(.*?)\}", (root / "compiler/sema/BlockKeys.cpp").read_text(), re.S
     )
     return names | {(key, "key") for key in re.findall(r'"(\w+)"', keys)}
 

@@ -3,9 +3,9 @@
 #include "HostImage.h"
 
 #include "Protocol.h"
-#include "driver/Cpu.h"
-#include "driver/Linker.h"
-#include "driver/Machine.h"
+#include "backend/Machine.h"
+#include "backend/cpu/Cpu.h"
+#include "backend/cpu/Linker.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"

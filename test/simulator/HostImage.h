@@ -3,7 +3,7 @@
 #ifndef NEKC_SIMULATOR_HOSTIMAGE_H
 #define NEKC_SIMULATOR_HOSTIMAGE_H
 
-#include "driver/GpuImage.h"
+#include "backend/cuda/GpuImage.h"
 
 namespace nekc::simulator {
 

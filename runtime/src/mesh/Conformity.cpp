@@ -16,6 +16,9 @@ namespace {
 /// The largest angle, in radians, between two directions that are the same.
 constexpr double kSameDirection = 1e-8;
 
+/// How far, in the size of a face, a curved crack may have opened.
+constexpr double kWidestCrack = 1e-2;
+
 struct FaceCorner {
   Entity face;
   int vertex = 0;
@@ -138,7 +141,7 @@ const char *Fan::faultOf(const Wedge &a, const Wedge &b, int side) const {
     return std::ranges::any_of(view(a.outline.points.data(), a.outline.size),
                                [&](const Vector &point) {
                                  return norm(point - end) <=
-                                        kSameCurve * a.outline.extent();
+                                        kWidestCrack * a.outline.extent();
                                });
   };
   if ((a.covers(b.sides[side]) && !a.outline.hasPoint(end)) ||

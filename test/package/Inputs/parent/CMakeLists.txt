@@ -10,7 +10,7 @@ if(CMAKE_BUILD_TYPE OR CMAKE_EXPORT_COMPILE_COMMANDS OR CMAKE_CXX_STANDARD
    OR CMAKE_RUNTIME_OUTPUT_DIRECTORY OR DEFINED MLIR_DIR OR DEFINED CPACK_GENERATOR)
   message(FATAL_ERROR "nekc has changed its parent's settings")
 endif()
-if(TARGET runtime-test OR TARGET nekc-frontend OR TARGET intrinsics_gen)
+if(TARGET runtime-test OR TARGET nekc-syntax OR TARGET intrinsics_gen)
   message(FATAL_ERROR "nekc's tests or inner targets are in its parent")
 endif()
 

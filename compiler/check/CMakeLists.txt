@@ -1,0 +1,1 @@
+nekc_library(nekc-check Check.cpp LINK nekc-harness nekc-oracle)

@@ -1,0 +1,23 @@
+nekc_library(nekc-sema
+  Arithmetic.cpp
+  BlockKeys.cpp
+  Context.cpp
+  Declarations.cpp
+  Degree.cpp
+  Discretisation.cpp
+  Evaluator.cpp
+  Integrals.cpp
+  Names.cpp
+  RuleChoice.cpp
+  Symbols.cpp
+  Tensor.cpp
+  UflHints.cpp
+  Value.cpp
+  builtins/Builtins.cpp
+  builtins/DiscretisationFunctions.cpp
+  builtins/FaceFunctions.cpp
+  builtins/OperatorFunctions.cpp
+  builtins/ScalarFunctions.cpp
+  builtins/SpatialFunctions.cpp
+  builtins/TensorFunctions.cpp
+  LINK nekc-syntax)
