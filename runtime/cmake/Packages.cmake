@@ -28,7 +28,8 @@ set(CPACK_DEBIAN_RUNTIME_DESCRIPTION
 set(CPACK_DEBIAN_COMPILER_PACKAGE_NAME nekc)
 set(CPACK_DEBIAN_COMPILER_DESCRIPTION
   "The compiler, for CPUs and NVIDIA GPUs, as a command and as a library.")
-set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "libnek (= ${PROJECT_VERSION})")
+# dpkg-shlibdeps can miss libLLVM, which the run path reaches through a link of another package.
+set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "libnek (= ${PROJECT_VERSION}), libllvm22")
 # --emit shared links with cc.
 set(CPACK_DEBIAN_COMPILER_PACKAGE_RECOMMENDS "gcc | c-compiler")
 
