@@ -58,8 +58,15 @@ LAYERS: Mapping[str, list[str]] = {
     ],
 }
 
-# Only the includes of these are checked.
-MAY_CALL_IN_CIRCLES = {ROOT / "compiler"}
+# Circles through these files and folders are not reported.
+MAY_CALL_IN_CIRCLES = [
+    # A rule may be an element's nodes, and an element's nodes a rule's points.
+    ROOT / "compiler/element",
+    # The code that TableGen writes calls the verifiers and printers, which call it.
+    ROOT / "compiler/dialect",
+    # One recursive class with Evaluator.cpp: expressions use names, which stand for expressions.
+    ROOT / "compiler/sema/Declarations.cpp",
+]
 
 INCLUDE = re.compile(r'^\s*#\s*include "([^"]+)"', re.MULTILINE)
 SOURCE_SUFFIXES = {".c", ".cpp", ".def", ".h"}
@@ -126,9 +133,11 @@ def circle_faults(objects: Mapping[Path, Path]) -> Iterator[str]:
 
 def faults_of(build: Path, tree: Path, layers: list[str]) -> Iterator[str]:
     yield from include_faults(tree, layers)
-    if tree in MAY_CALL_IN_CIRCLES:
-        return
-    objects = objects_of(build, tree)
+    objects = {
+        source: path
+        for source, path in objects_of(build, tree).items()
+        if not any(map(source.is_relative_to, MAY_CALL_IN_CIRCLES))
+    }
     if not objects:
         yield f"{tree}: {build} has none of its objects; run test/build.sh first"
     yield from circle_faults(objects)

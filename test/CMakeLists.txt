@@ -15,7 +15,7 @@ endfunction()
 
 add_subdirectory(element)
 add_subdirectory(algebra)
-add_subdirectory(frontend)
+add_subdirectory(forms)
 add_subdirectory(builder)
 add_subdirectory(grammar)
 add_subdirectory(runtime)

@@ -105,7 +105,7 @@ Series Expansion::normalized(Series terms) {
   };
   for (const Term *term = terms.begin(); term != terms.end();) {
     Term total = *term;
-    while (++term != terms.end() && haveOnePower(*term, total))
+    for (++term; term != terms.end() && haveOnePower(*term, total); ++term)
       total.coefficient = graph.add(total.coefficient, term->coefficient);
     if (total.coefficient != zero)
       lowest = std::min(lowest, sizeOf(result.emplace_back(total)));
@@ -195,7 +195,7 @@ Series Expansion::product(const Series &a, const Series &b) {
   return normalized(std::move(terms));
 }
 
-Series Expansion::shifted(Series series, Expr exponent, double order) {
+Series Expansion::shifted(const Series &series, Expr exponent, double order) {
   return product(series, {{exponent, order, one}});
 }
 
@@ -212,9 +212,8 @@ Series Expansion::quotient(Series a, Series b) {
   b.front().coefficient = one;
   Expr exponent = graph.neg(first.exponent);
   return product(
-      shifted(std::move(a), exponent, -first.order),
-      compose(Op::Div,
-              {constant(one), shifted(std::move(b), exponent, -first.order)}));
+      shifted(a, exponent, -first.order),
+      compose(Op::Div, {constant(one), shifted(b, exponent, -first.order)}));
 }
 
 /// (t^k a)^n = t^(k n) a^n, for roots too.

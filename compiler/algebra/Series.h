@@ -75,7 +75,7 @@ private:
                 llvm::ArrayRef<Series> steps, unsigned position = 0);
   /// op(first, a_k, b_k) for the coefficients of each power.
   Series choose(Op op, Expr first, const Series &a, const Series &b);
-  Series shifted(Series series, Expr exponent, double order);
+  Series shifted(const Series &series, Expr exponent, double order);
 
   bool isConstant(const Term &term) const {
     return term.exponent == zero && term.order == 0;

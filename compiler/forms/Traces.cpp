@@ -32,13 +32,13 @@ class Multiples {
 public:
   explicit Multiples(Symbols &symbols) : symbols(symbols) {}
 
-  struct Entry {
+  struct Multiple {
     int index = 0;
     double ratio = 1;
   };
 
   /// expr = ratio * distinct[index].
-  Entry insert(Expr expr) {
+  Multiple insert(Expr expr) {
     for (double ratio : kRatios)
       if (auto found = indices.find(symbols.fingerprints.of(expr, 1 / ratio));
           found != indices.end())
@@ -171,7 +171,7 @@ private:
     for (auto [atom, swapped] :
          llvm::zip_equal(found, symbols.swapSides(found))) {
       Side side = sideOf(atom);
-      Multiples::Entry entry =
+      Multiples::Multiple entry =
           atoms.insert(side == Side::Plus ? atom : swapped);
       atomOf[atom] = entry;
       uses[atom][{side, graph.constant(1)}] = {graph.constant(entry.ratio),
@@ -321,7 +321,7 @@ private:
   std::vector<Expr> order;
   /// Over the plus side's symbols.
   Multiples atoms;
-  llvm::DenseMap<Expr, Multiples::Entry> atomOf;
+  llvm::DenseMap<Expr, Multiples::Multiple> atomOf;
   /// Of the atoms, and of the nodes that are linear in their moving operands.
   llvm::DenseMap<Expr, Uses> uses;
   /// The roots, and the operands of all other nodes.

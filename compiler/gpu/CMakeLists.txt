@@ -3,6 +3,6 @@ nekc_tablegen(generated Passes.td docs/gpu.md -gen-pass-doc)
 
 nekc_mlir_library(nekc-gpu
   ChooseSchedule.cpp ConvertToNVVM.cpp DenseForm.cpp DenseSchedule.cpp Digest.cpp
-  ElementSchedule.cpp LineSchedule.cpp LowerToGpu.cpp Mapping.cpp Phases.cpp
-  SegmentSum.cpp Staging.cpp WarpProduct.cpp ${generated}
+  ElementSchedule.cpp Kernel.cpp LineSchedule.cpp LowerToGpu.cpp Mapping.cpp
+  Phases.cpp SegmentSum.cpp Staging.cpp WarpProduct.cpp ${generated}
   LINK nekc-schedule)

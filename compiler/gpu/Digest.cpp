@@ -36,7 +36,7 @@ static Value mix(LaneBuilder &builder, Value bits, Value position) {
 }
 
 /// This thread's share of the digest of `count` values, numbered from `first`.
-static Value sumOwnValues(LaneBuilder &builder, const Place &place,
+static Value sumOwnValues(LaneBuilder &builder, const ThreadPlace &place,
                           Value values, Value count, Value first) {
   Type word = builder.getI64Type();
   Type bits = builder.getIntegerType(builder.scalarType().getWidth());
@@ -68,7 +68,7 @@ static Value sumOwnValues(LaneBuilder &builder, const Place &place,
 
 /// Adds a thread block's share to the watch. Of the last launch, the block that
 /// arrives last compares the digests.
-static void report(LaneBuilder &builder, const Place &place, Value share,
+static void report(LaneBuilder &builder, const ThreadPlace &place, Value share,
                    Value watch, Value isLast) {
   auto member = [&](size_t offset) {
     return builder.advance(watch, builder.getI8Type(),
@@ -111,7 +111,7 @@ void cuda::addDigest(gpu::GPUModuleOp module, FloatType scalar,
 
   LaneBuilder builder(kernel.front(), scalar, 1, pool);
   builder.setInsertionPoint(kernel.front().getTerminator());
-  Place place(builder);
+  ThreadPlace place(builder);
   Value shares = sharedMemory(builder);
   builder.store(sumOwnValues(builder, place, values, count, first),
                 builder.advance(shares, word, place.thread));

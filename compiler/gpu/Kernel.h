@@ -15,11 +15,14 @@ mlir::gpu::GPUFuncOp addKernel(mlir::gpu::GPUModuleOp module,
                                mlir::TypeRange arguments, int threads);
 
 /// A thread's place in a grid of one dimension.
-struct Place {
-  explicit Place(schedule::LaneBuilder &builder);
+struct ThreadPlace {
+  explicit ThreadPlace(schedule::LaneBuilder &builder);
 
   mlir::Value thread, block, blocks;
 };
+
+/// The global that stands for dynamic shared memory.
+inline constexpr llvm::StringLiteral kSharedSymbol = "nir_shared";
 
 /// The start of the thread block's dynamic shared memory.
 mlir::Value sharedMemory(schedule::LaneBuilder &builder);

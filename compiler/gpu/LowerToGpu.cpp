@@ -17,36 +17,6 @@ using namespace nekc;
 using namespace nekc::cuda;
 using namespace nekc::schedule;
 
-static constexpr StringLiteral kSharedSymbol = "nir_shared";
-
-gpu::GPUFuncOp cuda::addKernel(gpu::GPUModuleOp module, Location location,
-                               StringRef name, TypeRange arguments,
-                               int threads) {
-  auto builder = ImplicitLocOpBuilder::atBlockEnd(location, module.getBody());
-  auto kernel = gpu::GPUFuncOp::create(builder, name,
-                                       builder.getFunctionType(arguments, {}));
-  kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
-                  builder.getUnitAttr());
-  kernel.setKnownBlockSize(ArrayRef<int32_t>{threads, 1, 1});
-  builder.setInsertionPointToEnd(&kernel.front());
-  gpu::ReturnOp::create(builder);
-  return kernel;
-}
-
-Place::Place(LaneBuilder &builder)
-    : thread(toInteger(builder,
-                       gpu::ThreadIdOp::create(builder, gpu::Dimension::x))),
-      block(toInteger(builder,
-                      gpu::BlockIdOp::create(builder, gpu::Dimension::x))),
-      blocks(toInteger(builder,
-                       gpu::GridDimOp::create(builder, gpu::Dimension::x))) {}
-
-Value cuda::sharedMemory(LaneBuilder &builder) {
-  return LLVM::AddressOfOp::create(
-      builder, builder.getType<LLVM::LLVMPointerType>(kSharedMemory),
-      kSharedSymbol);
-}
-
 /// The slot through which a kernel of the set-up can be told to do nothing, as
 /// nek_module.h describes.
 static std::optional<unsigned> findConditionSlot(const nir::KernelInfo &info) {
@@ -115,7 +85,7 @@ static void lowerKernel(func::FuncOp function, Mapping &mapping, int elements,
     continueIfSet(builder, memberOf(*slot, Member::Overflow));
   Arguments arguments(builder, Precision(function, device.single).data,
                       memberOf);
-  Place place(builder);
+  ThreadPlace place(builder);
 
   View workspace = {{}, mapping.scalar};
   int64_t stride = mapping.workspace;

@@ -102,7 +102,7 @@ void cuda::addSegmentSum(gpu::GPUModuleOp module, FloatType scalar,
                        builder.isNonZero(argument(Add)));
                  });
   };
-  Place place(builder);
+  ThreadPlace place(builder);
   builder.loop(builder.plus(builder.times(place.block, kThreads), place.thread),
                argument(Count), builder.times(place.blocks, kThreads),
                sumSegment);

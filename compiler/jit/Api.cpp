@@ -52,7 +52,7 @@ static int guard(function_ref<Error(raw_ostream &)> work) {
   return status;
 }
 
-static Expected<nek_jit> load(const jit::Entry &entry, bool wasCached) {
+static Expected<nek_jit> load(const jit::CacheEntry &entry, bool wasCached) {
   Expected<LoadedObject> object = LoadedObject::load(entry.object);
   if (!object)
     return object.takeError();
@@ -114,7 +114,7 @@ int nek_jit_load(const void *image, int64_t size, nek_jit **out) {
   return create(out, [&](raw_ostream &) -> Expected<nek_jit> {
     if (!image || size < 0)
       return createStringError("`image` is null, or `size` is negative");
-    if (std::optional<jit::Entry> entry = jit::parse(
+    if (std::optional<jit::CacheEntry> entry = jit::parse(
             imageKey(), StringRef(static_cast<const char *>(image), size)))
       return load(*entry, /*wasCached=*/false);
     return createStringError("the image is damaged, or for another "

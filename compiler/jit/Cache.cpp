@@ -30,7 +30,7 @@ static std::string checksum(StringRef key, StringRef body) {
   return (Digest() << key << body).str();
 }
 
-std::string serialize(StringRef key, const Entry &entry) {
+std::string serialize(StringRef key, const CacheEntry &entry) {
   std::vector<StringRef> strings = {entry.object, entry.descriptor,
                                     entry.warnings};
   for (const auto &[path, digest] : entry.inputs)
@@ -44,14 +44,14 @@ std::string serialize(StringRef key, const Entry &entry) {
   return checksum(key, body) + body;
 }
 
-std::optional<Entry> parse(StringRef key, StringRef bytes) {
+std::optional<CacheEntry> parse(StringRef key, StringRef bytes) {
   const StringRef body = bytes.substr(Digest::kLength);
   if (!bytes.starts_with(checksum(key, body)))
     return std::nullopt;
   DataExtractor data(body, /*IsLittleEndian=*/true, /*AddressSize=*/0);
   DataExtractor::Cursor cursor(0);
   auto next = [&] { return data.getBytes(cursor, data.getULEB128(cursor)); };
-  Entry entry = {next().str(), next().str(), next().str(), {}};
+  CacheEntry entry = {next().str(), next().str(), next().str(), {}};
   while (cursor && !data.eof(cursor)) {
     const StringRef path = next();
     entry.inputs.emplace(path, next());
@@ -90,7 +90,7 @@ std::error_code Cache::createFolder() const {
                                      sys::fs::owner_all);
 }
 
-std::optional<Entry> Cache::read(StringRef key) const {
+std::optional<CacheEntry> Cache::read(StringRef key) const {
   const fs::path path = pathOf(key);
   // Not mapped, since a mapping faults if the file is then cut short.
   auto file = MemoryBuffer::getFile(path.string(), /*IsText=*/false,
@@ -104,7 +104,7 @@ std::optional<Entry> Cache::read(StringRef key) const {
   return parse(key, (*file)->getBuffer());
 }
 
-Error Cache::write(StringRef key, const Entry &entry) const {
+Error Cache::write(StringRef key, const CacheEntry &entry) const {
   if (std::error_code error = createFolder())
     return createFileError(folder.string(), error);
   std::random_device random;

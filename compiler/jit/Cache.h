@@ -9,7 +9,7 @@
 
 namespace nekc::jit {
 
-struct Entry {
+struct CacheEntry {
   std::string object;
   /// The symbol of the `nek_module`; empty for NektarIR.
   std::string descriptor;
@@ -18,9 +18,9 @@ struct Entry {
 };
 
 /// A checksum that includes the key, and then each string after its length.
-std::string serialize(llvm::StringRef key, const Entry &entry);
+std::string serialize(llvm::StringRef key, const CacheEntry &entry);
 /// Nothing, if the bytes are damaged or for another key.
-std::optional<Entry> parse(llvm::StringRef key, llvm::StringRef bytes);
+std::optional<CacheEntry> parse(llvm::StringRef key, llvm::StringRef bytes);
 
 /// A folder with a file for each key. A file appears whole, by being renamed,
 /// and has a checksum, so readers take no lock.
@@ -30,8 +30,8 @@ public:
   static llvm::Expected<Cache> open(const std::optional<std::string> &folder);
 
   /// Nothing, if the entry is missing or damaged.
-  std::optional<Entry> read(llvm::StringRef key) const;
-  llvm::Error write(llvm::StringRef key, const Entry &entry) const;
+  std::optional<CacheEntry> read(llvm::StringRef key) const;
+  llvm::Error write(llvm::StringRef key, const CacheEntry &entry) const;
 
   /// Runs `work` while no one else does for this key, so that many processes
   /// compile once. That only saves time: where nothing can be locked, it runs

@@ -31,7 +31,7 @@ static Error checkRunsHere(const Cpu &cpu) {
 static Expected<Obtained> compileAfresh(const CompileOptions &options,
                                         const Inputs &inputs,
                                         raw_ostream &diagnostics) {
-  Entry entry;
+  CacheEntry entry;
   // On a thread of its own, since the caller's may have a small stack, trap on
   // NaNs, or flush subnormal numbers.
   Expected<Compilation> compiled =
@@ -61,7 +61,7 @@ static Expected<Obtained> throughCache(const Cache &cache, StringRef key,
                                        raw_ostream &diagnostics) {
   std::optional<Expected<Obtained>> result;
   auto lookUp = [&] {
-    if (std::optional<Entry> entry = cache.read(key);
+    if (std::optional<CacheEntry> entry = cache.read(key);
         entry && inputs.areUnchanged(entry->inputs)) {
       diagnostics << entry->warnings;
       result.emplace(Obtained{std::move(*entry), /*wasCached=*/true});

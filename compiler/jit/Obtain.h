@@ -9,7 +9,7 @@
 namespace nekc::jit {
 
 struct Obtained {
-  Entry entry;
+  CacheEntry entry;
   bool wasCached = false;
 };
 

@@ -2,7 +2,7 @@ set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
 # Instrumented copies of the libraries, so that the other targets stay as they are.
 add_executable(fuzz-frontend FuzzFrontend.cpp)
-foreach(library nekc-algebra nekc-syntax nekc-sema nekc-forms)
+foreach(library nekc-algebra nekc-program nekc-syntax nekc-sema nekc-forms)
   get_target_property(sources ${library} SOURCES)
   get_target_property(folder ${library} SOURCE_DIR)
   list(TRANSFORM sources PREPEND ${folder}/)

@@ -5,12 +5,11 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-FRONTEND = ROOT / "compiler" / "frontend"
 
 
 def words() -> set[str]:
     """The tokens' spellings, and the names that the manual gives in backticks."""
-    tokens = (FRONTEND / "Tokens.def").read_text()
+    tokens = (ROOT / "compiler" / "syntax" / "Tokens.def").read_text()
     manual = "".join((ROOT / "docs" / page).read_text() for page in ("language.md", "faces.md"))
     spellings = re.findall(r'^(?:DECLARATION|KEYWORD|PUNCTUATION)\(\w+, "(.+)"\)', tokens, re.M)
     return {*spellings, *re.findall(r"`(\w+\(?)", manual, re.A)}
@@ -18,7 +17,7 @@ def words() -> set[str]:
 
 def seeds() -> list[str]:
     """The tests' sources without comments, with one operator's text at a time."""
-    common = (ROOT / "test" / "frontend" / "Inputs" / "common.nek").read_text()
+    common = (ROOT / "test" / "data" / "common.nek").read_text()
     found = []
     for path in sorted(ROOT.glob("test/**/*.nek")):
         text = re.sub(r"#.*\n", "\n", path.read_text(errors="replace"))

@@ -36,7 +36,7 @@ struct Section {
 };
 
 /// Where a section of an input went.
-struct Place {
+struct SectionPlace {
   StringRef section;
   uint64_t offset = 0;
 };
@@ -54,9 +54,9 @@ public:
   std::string write(Object::Elf_Ehdr header);
 
 private:
-  Place addSection(StringRef name, const SectionHeader &header,
-                   ArrayRef<uint8_t> bytes);
-  Address addSymbol(StringRef name, Symbol symbol, const Place &place);
+  SectionPlace addSection(StringRef name, const SectionHeader &header,
+                          ArrayRef<uint8_t> bytes);
+  Address addSymbol(StringRef name, Symbol symbol, const SectionPlace &place);
   uint32_t addString(const Twine &text);
   std::string relocationsOf(const Section &section) const;
 
@@ -89,8 +89,8 @@ uint32_t Merger::addString(const Twine &text) {
   return appendAligned(strings, text.str() + '\0', 1);
 }
 
-Place Merger::addSection(StringRef name, const SectionHeader &header,
-                         ArrayRef<uint8_t> bytes) {
+SectionPlace Merger::addSection(StringRef name, const SectionHeader &header,
+                                ArrayRef<uint8_t> bytes) {
   auto [entry, isNew] = sections.try_emplace(name);
   Section &section = entry->second;
   if (isNew) {
@@ -107,7 +107,8 @@ Place Merger::addSection(StringRef name, const SectionHeader &header,
                               header.sh_addralign)};
 }
 
-Address Merger::addSymbol(StringRef name, Symbol symbol, const Place &place) {
+Address Merger::addSymbol(StringRef name, Symbol symbol,
+                          const SectionPlace &place) {
   if (symbol.getType() == STT_FILE ||
       (symbol.isUndefined() && !symbol.isExternal()))
     return {};
@@ -131,7 +132,7 @@ Address Merger::addSymbol(StringRef name, Symbol symbol, const Place &place) {
 
 void Merger::add(const Object &object) {
   const ArrayRef<SectionHeader> headers = cantFail(object.sections());
-  DenseMap<size_t, Place> places;
+  DenseMap<size_t, SectionPlace> places;
   for (auto [number, header] : enumerate(headers))
     if (header.sh_type == SHT_PROGBITS || (header.sh_flags & SHF_ALLOC) != 0)
       places[number] =
@@ -151,7 +152,7 @@ void Merger::add(const Object &object) {
   for (const SectionHeader &header : headers) {
     if (header.sh_type != SHT_RELA)
       continue;
-    const Place &place = places.at(header.sh_info);
+    const SectionPlace &place = places.at(header.sh_info);
     for (Object::Elf_Rela relocation : cantFail(object.relas(header))) {
       const Address &to = addresses[relocation.getSymbol(/*isMips64EL=*/false)];
       relocation.r_offset += place.offset;

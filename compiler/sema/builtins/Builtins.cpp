@@ -4,11 +4,6 @@
 
 namespace nekc::frontend {
 
-Builtin constantBuiltin(llvm::StringRef name, Value value) {
-  return {name, std::nullopt,
-          [value = std::move(value)](const Call &) { return value; }};
-}
-
 llvm::ArrayRef<Builtin> builtins() {
   static const Builtins kSorted = [] {
     Builtins all;

@@ -43,7 +43,10 @@ struct Builtin {
 using Builtins = std::vector<Builtin>;
 
 /// A name that always has this value.
-Builtin constantBuiltin(llvm::StringRef name, Value value);
+inline Builtin constantBuiltin(llvm::StringRef name, Value value) {
+  return {name, std::nullopt,
+          [value = std::move(value)](const Call &) { return value; }};
+}
 
 /// By subject; each has a file of its own.
 Builtins scalarFunctions();

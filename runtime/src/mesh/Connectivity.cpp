@@ -117,19 +117,19 @@ void Connectivity::linkToFirst(Links &links, const Positions &positions) const {
     });
   });
 
-  struct Entry {
+  struct Bucket {
     Vertices key = {kNoVertex};
     Vertices vertices = {};
     Entity entity;
   };
-  std::vector<Entry> table;
+  std::vector<Bucket> table;
   auto findFirst = [&](Entity entity, size_t mask) -> Link {
     Vertices vertices = all.verticesOf(entity), key = sorted(vertices);
     uint64_t hash = key[1] * uint64_t{0x9e3779b97f4a7c15} +
                     (key[2] + (uint64_t{key[3]} << 20)) * 0xc2b2ae3d27d4eb4f;
     size_t place = hash >> 32 & mask;
     for (; table[place].key[0] == key[0]; place = (place + 1) & mask) {
-      const Entry &entry = table[place];
+      const Bucket &entry = table[place];
       if (entry.key != key)
         continue;
       auto accept = [&](int orientation) {

@@ -6,15 +6,15 @@
 
 namespace nek {
 
-using Place = Patches::Place;
+using Coordinates = Patches::Coordinates;
 
 /// On the reference cell, whose nodes a user may have listed.
 static constexpr double kOnEntity = 1e-9;
 
 /// The place that comes closest to `offset`, with these two directions. An edge
 /// has no second one.
-static Place solveInPlane(const Vector &first, const Vector &second,
-                          const Vector &offset) {
+static Coordinates solveInPlane(const Vector &first, const Vector &second,
+                                const Vector &offset) {
   double a = dot(first, first), b = dot(first, second), c = dot(second, second);
   double u = dot(first, offset), v = dot(second, offset), det = a * c - b * b;
   if (det > 0)
@@ -23,22 +23,23 @@ static Place solveInPlane(const Vector &first, const Vector &second,
 }
 
 /// The weights of a straight entity's vertices.
-static std::array<double, 4> straightWeights(int64_t size, Place place) {
+static std::array<double, 4> straightWeights(int64_t size, Coordinates place) {
   auto [s, t] = place;
   if (size < 4)
     return {1 - s - t, s, t, 0};
   return {(1 - s) * (1 - t), s * (1 - t), (1 - s) * t, s * t};
 }
 
-static Place middleOf(int64_t size) {
-  return size == 3 ? Place{1.0 / 3, 1.0 / 3} : Place{0.5, size == 4 ? 0.5 : 0};
+static Coordinates middleOf(int64_t size) {
+  return size == 3 ? Coordinates{1.0 / 3, 1.0 / 3}
+                   : Coordinates{0.5, size == 4 ? 0.5 : 0};
 }
 
-static Place placeOfVertex(int vertex) {
+static Coordinates placeOfVertex(int vertex) {
   return {vertex % 2 == 1 ? 1.0 : 0.0, vertex > 1 ? 1.0 : 0.0};
 }
 
-static double basisAt(std::array<int, 2> degrees, Place place) {
+static double basisAt(std::array<int, 2> degrees, Coordinates place) {
   auto chebyshev = [](int degree, double x) {
     double value = 1, before = x;
     for (int i = 0; i < degree; ++i)
@@ -50,10 +51,10 @@ static double basisAt(std::array<int, 2> degrees, Place place) {
 }
 
 /// The degrees are those that the nodes on the two edges at vertex 0 allow.
-static std::vector<std::array<int, 2>> basisFor(std::span<const Place> places,
-                                                bool isTriangle) {
+static std::vector<std::array<int, 2>>
+basisFor(std::span<const Coordinates> places, bool isTriangle) {
   auto countAlong = [&](int axis) {
-    return std::ranges::count_if(places, [&](Place place) {
+    return std::ranges::count_if(places, [&](Coordinates place) {
       return std::abs(place[1 - axis]) <= kOnEntity;
     });
   };
@@ -71,7 +72,7 @@ Patches::Patch::Patch(const nek_block &block, int64_t dim,
   auto nodeAt = [&](int64_t node) {
     return toVector(block.cell.nodes + node * dim, dim);
   };
-  std::vector<Place> places;
+  std::vector<Coordinates> places;
   for (int vertex = 0; vertex < size; ++vertex) {
     nodes.push_back(block.cell.vertex_nodes[entity.vertices[vertex]]);
     places.push_back(placeOfVertex(vertex));
@@ -80,7 +81,7 @@ Patches::Patch::Patch(const nek_block &block, int64_t dim,
   const Vector second = size > 2 ? nodeAt(nodes[2]) - origin : Vector{};
   for (int64_t node = 0; node < block.n_nodes; ++node) {
     const Vector offset = nodeAt(node) - origin;
-    const Place place = solveInPlane(first, second, offset);
+    const Coordinates place = solveInPlane(first, second, offset);
     if (norm(offset - place[0] * first - place[1] * second) <= kOnEntity &&
         std::ranges::count(nodes, node) == 0) {
       nodes.push_back(node);
@@ -100,10 +101,10 @@ Patches::Patch::Patch(const nek_block &block, int64_t dim,
     bulgeWeights[i] -= straightWeights(size, middleOf(size))[i];
 }
 
-void Patches::Patch::factorise(std::span<const Place> places) {
+void Patches::Patch::factorise(std::span<const Coordinates> places) {
   const size_t n = nodes.size();
   for (std::array<int, 2> function : degrees)
-    for (Place place : places)
+    for (Coordinates place : places)
       factors.push_back(basisAt(function, place));
   for (size_t k = 0; k < n; ++k) {
     size_t pivot = k;
@@ -121,7 +122,7 @@ void Patches::Patch::factorise(std::span<const Place> places) {
   }
 }
 
-std::vector<double> Patches::Patch::weights(Place place) const {
+std::vector<double> Patches::Patch::weights(Coordinates place) const {
   const size_t n = nodes.size();
   std::vector<double> result(n);
   for (size_t i = 0; i < n; ++i)
@@ -161,14 +162,14 @@ Vector Patches::combine(Entity entity, std::span<const double> weights) const {
   return sum;
 }
 
-Vector Patches::at(Entity entity, Place place) const {
+Vector Patches::at(Entity entity, Coordinates place) const {
   return positions.at(entity.cell(), entities.local(entity).vertices[0]) +
          combine(entity, patchOf(entity).weights(place));
 }
 
 Vector Patches::between(Entity entity, int from, int to,
                         double fraction) const {
-  const Place a = placeOfVertex(from), b = placeOfVertex(to);
+  const Coordinates a = placeOfVertex(from), b = placeOfVertex(to);
   return at(entity,
             {std::lerp(a[0], b[0], fraction), std::lerp(a[1], b[1], fraction)});
 }
@@ -178,15 +179,15 @@ Vector Patches::bulge(Entity entity) const {
 }
 
 /// By the Gauss-Newton method, which finds a point that is on the entity.
-Place Patches::nearest(Entity entity, const Vector &point) const {
+Coordinates Patches::nearest(Entity entity, const Vector &point) const {
   constexpr int kSteps = 8;
   constexpr double kDelta = 1e-3;
   const int size = entities.sizeOf(entity);
-  Place place = middleOf(size);
+  Coordinates place = middleOf(size);
   for (int step = 0; step < kSteps; ++step) {
     auto [s, t] = place;
     const Vector here = at(entity, place);
-    const Place move = solveInPlane(
+    const Coordinates move = solveInPlane(
         at(entity, {s + kDelta, t}) - here,
         size > 2 ? at(entity, {s, t + kDelta}) - here : Vector{}, point - here);
     s = std::clamp(s + kDelta * move[0], 0.0, 1.0);
@@ -202,7 +203,7 @@ bool Patches::passesThrough(Entity entity, const Vector &point) const {
   // cusp is wider.
   constexpr double kFractionOfBulge = 0.02;
   const Outline outline = positions.of(entities, entity);
-  const Place place = nearest(entity, point);
+  const Coordinates place = nearest(entity, point);
   const Vector curved = at(entity, place);
   const std::array weights = straightWeights(outline.size, place);
   Vector straight = outline.points[0];

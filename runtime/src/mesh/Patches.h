@@ -23,11 +23,11 @@ inline bool hasCurvedCells(const Cells &cells) {
 class Patches {
 public:
   /// From an entity's vertex 0 towards its vertices 1 and 2, from 0 to 1.
-  using Place = std::array<double, 2>;
+  using Coordinates = std::array<double, 2>;
 
   Patches(const Entities &entities, const Positions &positions);
 
-  Vector at(Entity entity, Place place) const;
+  Vector at(Entity entity, Coordinates place) const;
   /// On the way from one of its vertices to the next.
   Vector between(Entity entity, int from, int to, double fraction) const;
   /// How far its middle is from where it would be if it were straight.
@@ -41,8 +41,8 @@ private:
     Patch(const nek_block &block, int64_t dim, const nek_face &entity);
 
     /// By node, for the position at a place.
-    std::vector<double> weights(Place place) const;
-    void factorise(std::span<const Place> places);
+    std::vector<double> weights(Coordinates place) const;
+    void factorise(std::span<const Coordinates> places);
 
     std::vector<int64_t> nodes;
     /// Of the basis: products of two Chebyshev polynomials.
@@ -57,7 +57,7 @@ private:
     return byBlock[entities.cells.blockOf(entity.cell())][entity.index()];
   }
   Vector combine(Entity entity, std::span<const double> weights) const;
-  Place nearest(Entity entity, const Vector &point) const;
+  Coordinates nearest(Entity entity, const Vector &point) const;
 
   const Entities &entities;
   const Positions &positions;

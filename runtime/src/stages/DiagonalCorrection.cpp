@@ -29,7 +29,7 @@ public:
     if (!state.isMapped(space) && !hasOwnNeighbour())
       return {};
     for (int64_t index = 0; index < std::ssize(blocks); ++index)
-      if (Block &block = blocks[index]; block.local > 0) {
+      if (BlockDofs &block = blocks[index]; block.local > 0) {
         const ElementSet elementSet(state, index);
         block.dofs = elementSet.readDofs(space);
         block.signs = elementSet.readSigns(space);
@@ -46,7 +46,7 @@ public:
   }
 
 private:
-  struct Block {
+  struct BlockDofs {
     /// 0 where the operator is not on the block.
     int64_t local = 0;
     int64_t offset = 0;
@@ -76,17 +76,17 @@ private:
   }
 
   std::span<const int32_t> dofsOf(Element element) const {
-    const Block &block = blocks[element.block];
+    const BlockDofs &block = blocks[element.block];
     return view(block.dofs.data() + element.index * block.local, block.local);
   }
 
   int signOf(Element element, int64_t i) const {
-    const Block &block = blocks[element.block];
+    const BlockDofs &block = blocks[element.block];
     return block.signs[element.index * block.local + i];
   }
 
   int64_t placeOf(Element element, int64_t i) const {
-    const Block &block = blocks[element.block];
+    const BlockDofs &block = blocks[element.block];
     return block.offset +
            placeInBlock(element.index, i, block.local,
                         state.module.blocks[element.block].interleave);
@@ -167,7 +167,7 @@ private:
   int64_t space;
   /// Null unless the operator couples neighbours.
   const Connectivity *mesh = nullptr;
-  std::vector<Block> blocks;
+  std::vector<BlockDofs> blocks;
   /// By cell, the colours whose columns reach it.
   std::vector<uint64_t> reached;
   std::unordered_map<int32_t, int32_t> targets;

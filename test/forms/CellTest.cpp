@@ -12,7 +12,7 @@
 namespace nekc {
 namespace {
 
-TEST(Frontend, FunctionsOfConstants) {
+TEST(Cells, FunctionsOfConstants) {
   const std::pair<const char *, Numbers> kCases[] = {
       {"[-2^2, 2^3^2, 2^-1, 1/2, 8/4/2, 1-2-3, +.5e1]",
        {-4, 512, 0.5, 0.5, 1, -4, 5}},
@@ -53,7 +53,7 @@ TEST(Frontend, FunctionsOfConstants) {
   }
 }
 
-TEST(Frontend, DerivativesFollowTheChainRule) {
+TEST(Cells, DerivativesFollowTheChainRule) {
   std::string solid = header("prism", "lagrange(2)", "lagrange(2)", "gauss(3)");
   expectEqualForms(solid, "grad(sin(u) * x[1])[1] * v * dx",
                    "(cos(u) * grad(u)[1] * x[1] + sin(u)) * v * dx");
@@ -72,7 +72,7 @@ TEST(Frontend, DerivativesFollowTheChainRule) {
                    "(grad(w[1] - 3 * u)[0] - grad(w[0] - 2 * u)[1]) * dx");
 }
 
-TEST(Frontend, SplittingByTestFunctionKeepsTheValue) {
+TEST(Cells, SplittingByTestFunctionKeepsTheValue) {
   expectEqualForms(
       header("tet", "modified(3)", "lagrange(2)", "gauss(3)") +
           "test z : V[dim]  param k = 3\n"
@@ -81,7 +81,7 @@ TEST(Frontend, SplittingByTestFunctionKeepsTheValue) {
       "k * (f(v, z) * dx) - u * v * dx / 2", "(k * f(u, w) - u^2 / 2) * dx");
 }
 
-TEST(Frontend, MirroredCellsHavePositiveSize) {
+TEST(Cells, MirroredCellsHavePositiveSize) {
   Program program =
       compile(header("tri") + "operator area = 1 * dx  operator ha = h * dx");
   double area = 2 * (1.1 * 0.8 + 0.3 * 0.1);
@@ -90,7 +90,7 @@ TEST(Frontend, MirroredCellsHavePositiveSize) {
               area * std::hypot(2.8, 1.4), 1e-14);
 }
 
-TEST(Frontend, AutomaticRulesAreExact) {
+TEST(Cells, AutomaticRulesAreExact) {
   for (llvm::StringRef shape :
        {"seg", "quad", "tri", "hex", "tet", "prism", "pyr"})
     for (llvm::StringRef basis :
@@ -109,7 +109,7 @@ TEST(Frontend, AutomaticRulesAreExact) {
     }
 }
 
-TEST(Frontend, AutomaticRulesHaveNoSparePoints) {
+TEST(Cells, AutomaticRulesHaveNoSparePoints) {
   const std::pair<std::string, Triple> kCases[] = {
       {header("hex", "lagrange(2, 3, 4)") + "operator a = u * v", {3, 4, 5}},
       {header("hex") + "operator a = dot(grad(u), grad(v))", {3, 3, 3}},
@@ -133,7 +133,7 @@ TEST(Frontend, AutomaticRulesHaveNoSparePoints) {
         << source;
 }
 
-TEST(Frontend, IntegralsWithOneRuleAreMerged) {
+TEST(Cells, IntegralsWithOneRuleAreMerged) {
   std::string quad = header("quad");
   std::string form =
       "dot(grad(u), grad(v)) * dx(degree(4)) + u * v * dx(degree(5))";
@@ -144,7 +144,7 @@ TEST(Frontend, IntegralsWithOneRuleAreMerged) {
       2U);
 }
 
-TEST(Frontend, InputsAreThoseOfTheText) {
+TEST(Cells, InputsAreThoseOfTheText) {
   Program program = compile(header("tri") + R"(
       field k : element  param unused  param b
       def first(a, u) = a
@@ -162,7 +162,7 @@ TEST(Frontend, InputsAreThoseOfTheText) {
   EXPECT_EQ(program.params[1].name, "b");
 }
 
-TEST(Frontend, BlocksHaveTheirOwnConsts) {
+TEST(Cells, BlocksHaveTheirOwnConsts) {
   SourceOptions options;
   options.defines = {"P=9", "P=2"};
   options.only = {"sum", "part"};
@@ -197,7 +197,7 @@ TEST(Frontend, BlocksHaveTheirOwnConsts) {
   EXPECT_EQ(sum.parts[1].integrals[0].rule, b.rule);
 }
 
-TEST(Frontend, InterpolationWritesPointsWithoutWeights) {
+TEST(Cells, InterpolationWritesPointsWithoutWeights) {
   Program program =
       compile(header("pyr", "modified(2)", "affine", "nektar(V)") +
               "operator a = interpolate([0, u], points)"
@@ -213,7 +213,7 @@ TEST(Frontend, InterpolationWritesPointsWithoutWeights) {
   EXPECT_FALSE(integralsOf(program, 1).front().collocated);
 }
 
-TEST(Frontend, LongInputsAreFine) {
+TEST(Cells, LongInputsAreFine) {
   std::string sum = "u";
   std::string lets = "let a0 = u\n";
   for (int i = 1; i <= 10000; ++i)

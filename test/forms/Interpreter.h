@@ -1,8 +1,8 @@
 // The value of a form on a few cells, from the dense evaluation of `nekc
 // check`.
 
-#ifndef NEKC_TEST_FRONTEND_INTERPRETER_H
-#define NEKC_TEST_FRONTEND_INTERPRETER_H
+#ifndef NEKC_TEST_FORMS_INTERPRETER_H
+#define NEKC_TEST_FORMS_INTERPRETER_H
 
 #include "program/Program.h"
 
@@ -41,4 +41,4 @@ double valueOf(const Program &program, const Operator &op, const Mesh &mesh);
 
 } // namespace nekc
 
-#endif // NEKC_TEST_FRONTEND_INTERPRETER_H
+#endif // NEKC_TEST_FORMS_INTERPRETER_H

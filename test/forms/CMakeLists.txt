@@ -1,6 +1,6 @@
-nekc_unit_test(frontend-test
+nekc_unit_test(forms-test
+  CellTest.cpp
   FaceTest.cpp
-  FrontendTest.cpp
   Interpreter.cpp
   OneElement.cpp
   OperatorTest.cpp

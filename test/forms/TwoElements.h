@@ -1,7 +1,7 @@
 // Pairs of elements that share a face.
 
-#ifndef NEKC_TEST_FRONTEND_TWOELEMENTS_H
-#define NEKC_TEST_FRONTEND_TWOELEMENTS_H
+#ifndef NEKC_TEST_FORMS_TWOELEMENTS_H
+#define NEKC_TEST_FORMS_TWOELEMENTS_H
 
 #include "Interpreter.h"
 
@@ -21,4 +21,4 @@ void bend(Mesh &mesh);
 
 } // namespace nekc
 
-#endif // NEKC_TEST_FRONTEND_TWOELEMENTS_H
+#endif // NEKC_TEST_FORMS_TWOELEMENTS_H

@@ -4,8 +4,8 @@
 // that end in the same digit, or in none. Only `parabola` differs: it holds
 // x_0 (x_0 + 3 x_1).
 
-#ifndef NEKC_TEST_FRONTEND_ONEELEMENT_H
-#define NEKC_TEST_FRONTEND_ONEELEMENT_H
+#ifndef NEKC_TEST_FORMS_ONEELEMENT_H
+#define NEKC_TEST_FORMS_ONEELEMENT_H
 
 #include "Interpreter.h"
 
@@ -30,4 +30,4 @@ const std::vector<Integral> &integralsOf(const Program &program, int op = 0);
 
 } // namespace nekc
 
-#endif // NEKC_TEST_FRONTEND_ONEELEMENT_H
+#endif // NEKC_TEST_FORMS_ONEELEMENT_H
