@@ -171,12 +171,15 @@ StorageCut CutPlanner::cutAsWritten(ArrayRef<Expr> written, int64_t points) {
         certain.contains(expr) ? std::pair(true, fingerprint)
                                : std::pair(false, uint64_t{rest}),
         rest);
-    auto &stored = has(rest, Varies::ByData) ? cut.perPoint : cut.perElement;
+    bool isPerPoint = has(rest, Varies::ByData);
+    auto &stored = isPerPoint ? cut.perPoint : cut.perElement;
     if (isNew && listed.insert(rest).second)
       stored.push_back(rest);
     Expr factor = labels.at(expr).uniform;
     cut.crossings[expr] = {factor, entry->second};
-    cut.cost += graph.asConstant(factor) != 1.0;
+    // A value of the element is scaled once, for all its points.
+    if (graph.asConstant(factor) != 1.0)
+      cut.cost += isPerPoint ? 1 : 1 / static_cast<double>(points);
   }
   cut.cost += flopsPerValue * (static_cast<double>(cut.perPoint.size()) +
                                static_cast<double>(cut.perElement.size()) /
