@@ -74,9 +74,10 @@ public:
 /// where Q is square they are 1.
 class Solver : Algebra {
 public:
-  Solver(ImplicitLocOpBuilder &builder, const Chain &toPoints, const Rule &rule,
-         Value volume)
-      : Algebra(builder), toPoints(toPoints) {
+  /// Both chains are Q. The preconditioner's may round worse, if it is cheaper.
+  Solver(ImplicitLocOpBuilder &builder, const Chain &toPoints,
+         const Chain &roughlyToPoints, const Rule &rule, Value volume)
+      : Algebra(builder), toPoints(toPoints), roughlyToPoints(roughlyToPoints) {
     Expr weight = number(1);
     for (Value factor : buildWeights(builder, rule, blockType(volume)))
       weight = graph.mul(weight, of(factor));
@@ -85,8 +86,9 @@ public:
         {graph.mul(weight, of(volume)), graph.div(weight, of(volume))});
   }
 
-  Value precondition(Value modes) {
-    return project(modes, measures.getResult(1));
+  /// Where Q is square.
+  Value invert(Value modes) {
+    return project(toPoints, modes, measures.getResult(1));
   }
 
   /// Conjugate gradients, each element to its own end.
@@ -128,10 +130,10 @@ public:
   }
 
 private:
-  Value project(Value modes, Value measure) {
+  Value project(const Chain &chain, Value modes, Value measure) {
     BlockType points = blockType(measure);
-    Value values = buildChain(builder, toPoints, modes, points);
-    return buildChain(builder, toPoints,
+    Value values = buildChain(builder, chain, modes, points);
+    return buildChain(builder, chain,
                       build(points, graph.mul(of(measure), of(values))),
                       blockType(modes), /*transposed=*/true);
   }
@@ -143,10 +145,10 @@ private:
     auto plus = [&](Value a, Expr factor, Value b) {
       return build(type, graph.add(of(a), graph.mul(factor, of(b))));
     };
-    Value z = precondition(r);
+    Value z = project(roughlyToPoints, r, measures.getResult(1));
     Value rz = dot(r, z);
     p = plus(z, of(build(scalar, quotientIf(isLive, rz, previous))), p);
-    Value q = project(p, measures.getResult(0));
+    Value q = project(toPoints, p, measures.getResult(0));
     Value alpha = build(scalar, quotientIf(isLive, rz, dot(p, q)));
     x = plus(x, of(alpha), p);
     r = plus(r, graph.neg(of(alpha)), q);
@@ -155,7 +157,7 @@ private:
             p, rz};
   }
 
-  const Chain &toPoints;
+  const Chain &toPoints, &roughlyToPoints;
   /// w J and w / J.
   PointwiseOp measures;
 };
@@ -266,12 +268,16 @@ struct ExpandInverseMassPass
       return buildChain(builder, basis.toDofs,
                         overVolume(builder, modes, volume), type);
     Rule rule = getRule(blockType(volume)).value();
-    Solver solver(builder, basis.toPoints, rule, volume);
+    // The sum-factorised chain passes through the element's own basis.
+    Chain toPoints = single && isIllConditioned(element)
+                         ? orthonormalToPoints({element, kValue}, rule, rule)
+                         : basis.toPoints;
+    Solver solver(builder, toPoints, basis.toPoints, rule, volume);
     double epsilon = single ? std::numeric_limits<float>::epsilon()
                             : std::numeric_limits<double>::epsilon();
     return buildChain(builder, basis.toDofs,
                       pointCount(rule) == dofCount(element)
-                          ? solver.precondition(modes)
+                          ? solver.invert(modes)
                           : solver.iterate(modes, epsilon),
                       type);
   }

@@ -110,15 +110,15 @@ ILL_CONDITIONED = [
     ("tri", "modified(12)", "affine"),
     ("quad", "modified(9, 12)", "curved"),
     ("pyr", "modified(4)", "affine"),
+    ("pyr", "modified(6)", "warped"),
     ("tet", "modified(5)", "curved"),
     ("prism", "modified(4, 5, 6)", "affine"),
-    ("pyr", "modified(4)", "warped"),
     ("hex", "modified(6)", "affine"),
     ("quad", "lagrange(9, nodes = gmsh)", "affine"),
 ]
 
 
-@pytest.mark.parametrize(("shape", "family", "geometry"), ILL_CONDITIONED[: None if LONG else 3])
+@pytest.mark.parametrize(("shape", "family", "geometry"), ILL_CONDITIONED[: None if LONG else 4])
 def test_the_inverse_mass_in_an_ill_conditioned_basis_in_f32(build, rng, shape, family, geometry):
     source = f"""
     space V = {family}
